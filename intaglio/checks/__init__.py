@@ -1,0 +1,1 @@
+"""One module or folder a check. `contract` says what a check is."""

@@ -1,0 +1,1 @@
+"""Document types, and finding, recognizing and following a document in a capture."""

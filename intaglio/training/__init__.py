@@ -1,0 +1,1 @@
+"""Fitting and exporting models. Serving code never imports this."""
