@@ -1,0 +1,1 @@
+"""The front doors: command line, HTTP API, review console and supervisor."""

@@ -1,0 +1,40 @@
+"""The `intaglio` command. Its modules import lazily, so that `--help` answers at once."""
+
+import os
+import sys
+
+import typer
+
+from intaglio.errors import InputError
+
+app = typer.Typer(
+    help="Which identity document is in a photo or video, and is it the real thing?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+VERIFYING = "Verify documents"
+MODELS = "Measure and train"
+OPERATING = "Run the service"
+COMPLIANCE = "Keep the record"
+
+
+@app.callback()
+def _private_files() -> None:
+    os.umask(0o077)
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        from service.failures import explain
+
+        message = str(error) if isinstance(error, InputError) else explain(error)
+        if message is None:
+            raise
+        from service.cli.terminal import plain
+
+        print(f"intaglio: {plain(message)}", file=sys.stderr)
+        sys.exit(1)
