@@ -1,0 +1,1 @@
+"""Reading and validating the machine-readable zone."""

@@ -1,0 +1,100 @@
+"""Decoding the frames of a video that a sampling asks for, and as few others as its coding allows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from intaglio.arrays import Image
+from intaglio.media import color
+from intaglio.media.captures import Frame, sample
+from intaglio.media.containers import DAMAGED_VIDEO, Entry, Timeline, open_container
+from intaglio.media.limits import UnreadableMedia, enforce, unreadable_as
+from intaglio.media.pictures import turn
+from intaglio.settings import Settings
+
+# Each decoder thread holds frames of its own, which at 4K take 25 MB apiece.
+MOST_THREADS = 4
+
+
+@dataclass(frozen=True)
+class Video:
+    path: Path
+    timeline: Timeline
+    settings: Settings
+
+    @cached_property
+    def _shown(self) -> list[tuple[float, int]]:
+        """Times and positions in the timeline, in the order of display."""
+        return sorted((entry.time, at) for at, entry in enumerate(self.timeline.entries) if entry.shown)
+
+    @property
+    def fps(self) -> float:
+        span = self._shown[-1][0] - self._shown[0][0]
+        return (len(self._shown) - 1) / span if span else 0.0
+
+    def frames(self, fps: float) -> Iterator[Frame]:
+        wanted = {self._shown[at][1] for at in sample([time for time, _ in self._shown], fps)}
+        reformatter, last = VideoReformatter(), -1.0
+        for decoded in self._decode(wanted):
+            if decoded.is_corrupt:
+                raise UnreadableMedia(DAMAGED_VIDEO)
+            width, height = decoded.width, decoded.height
+            enforce(self.settings, "max_video_side", "a video has", max(width, height))
+            if decoded.pts not in wanted:
+                continue
+            if (time := self.timeline.entries[decoded.pts].time - self._shown[0][0]) > last:
+                turns, last = round(decoded.rotation / 90), time
+                size = (height, width) if turns % 2 else (width, height)
+                yield Frame(time, size, partial(_rgb, decoded, turns, reformatter))
+        if last < 0:
+            raise UnreadableMedia(DAMAGED_VIDEO)
+
+    def _decode(self, wanted: set[int]) -> Iterator[av.VideoFrame]:
+        """Each frame's `pts` is its position in the timeline."""
+        needed = _needed(self.timeline.entries, wanted)
+        with unreadable_as(DAMAGED_VIDEO), open_container(self.path) as container:
+            stream = container.streams[self.timeline.stream]
+            assert isinstance(stream, av.VideoStream)
+            decoder = stream.codec_context
+            decoder.thread_type, decoder.thread_count = "AUTO", min(cv2.getNumThreads(), MOST_THREADS)
+            # For a stream that is larger than its header says. The decoder counts its own padding too.
+            decoder.options = {"max_pixels": str(min((self.settings.max_video_side + 128) ** 2, 2**31 - 1))}
+            packets = (packet for packet in container.demux(stream) if packet.size)
+            for at, packet in zip(range(max(wanted) + 1), packets, strict=False):
+                if not needed[at]:
+                    continue
+                decoder.skip_frame = "DEFAULT" if at in wanted else "NONREF"
+                packet.pts = at
+                yield from decoder.decode(packet)
+                if not needed[at + 1]:
+                    yield from decoder.decode(None)
+                    decoder.flush_buffers()
+
+
+def _needed(entries: list[Entry], wanted: set[int]) -> list[bool]:
+    """For each packet, and one past the last: whether it lies between a wanted frame and its key frame."""
+    needed = [False] * (len(entries) + 1)
+    earliest = np.inf
+    for at in reversed(range(len(entries))):
+        if at in wanted:
+            earliest = min(earliest, entries[at].time)
+        needed[at] = earliest < np.inf
+        # In an open group, frames that are shown before the key frame also depend on the group before.
+        if entries[at].key and entries[at].time <= earliest:
+            earliest = np.inf
+    return needed
+
+
+def _rgb(frame: av.VideoFrame, turns: int, reformatter: VideoReformatter) -> Image:
+    """FFmpeg follows the frame's matrix and range; transfer and primaries are left to `color`."""
+    wide = color.needs_conversion(frame.color_primaries, frame.color_trc)
+    pixels = reformatter.reformat(frame, format="rgb48le" if wide else "rgb24", threads=1).to_ndarray()
+    if wide:
+        pixels = color.to_srgb(pixels, frame.color_primaries, frame.color_trc)
+    return np.ascontiguousarray(turn(pixels, turns))
