@@ -1,6 +1,6 @@
 """The one shape that `--json`, the API, webhooks and `intaglio.verify` share."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, JsonValue
 
@@ -9,12 +9,17 @@ from intaglio.reasons import Reason, Verdict
 
 Status = Literal["queued", "running", "decided", "failed"]
 Outcome = Literal["pass", "fail", "inconclusive", "skipped"]
+CHECKS: tuple[CheckName, ...] = get_args(CheckName)
 
 
 class CheckResult(BaseModel):
     outcome: Outcome
     score: float | None = None
+    reasons: list[Reason] = []
+    """What kept the check from passing, whether or not the policy holds it against the case."""
     details: dict[str, JsonValue] = {}
+    personal_fields: list[str] = []
+    """The keys of `details` that describe the holder."""
 
 
 class Document(BaseModel):
@@ -27,6 +32,7 @@ class Document(BaseModel):
 
 class CaptureResult(BaseModel):
     file: int
+    medium: Literal["photo", "video"] | None = None
     type: str | None = None
     side: Side | None = None
     quad: Corners | None = None
@@ -41,6 +47,8 @@ class CaseResult(BaseModel):
     status: Status
     verdict: Verdict | None = None
     reasons: list[Reason] = []
+    caveat: str | None = None
+    """Set when a policy accepted the case without a verified hologram."""
     risk: float | None = None
     document: Document | None = None
     checks: dict[CheckName, CheckResult] = {}

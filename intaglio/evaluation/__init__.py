@@ -1,0 +1,1 @@
+"""Measuring a release on labelled captures, and setting its thresholds from them."""
