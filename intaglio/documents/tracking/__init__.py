@@ -1,0 +1,6 @@
+"""Following documents through a clip: recognize once, then register every frame to a keyframe."""
+
+from intaglio.documents.tracking.following import follow
+from intaglio.documents.tracking.track import Track, View
+
+__all__ = ["Track", "View", "follow"]
