@@ -40,6 +40,7 @@ class Reason(StrEnum):
     GLARE = "glare", Verdict.RETRY
     INSUFFICIENT_TILT = "insufficient_tilt", Verdict.RETRY
     SIDE_MISSING = "side_missing", Verdict.RETRY
+    MIXED_DOCUMENTS = "mixed_documents", Verdict.RETRY
     DOCUMENT_NOT_ALLOWED = "document_not_allowed", Verdict.RETRY
     MRZ_UNREADABLE = "mrz_unreadable", Verdict.RETRY
     VIDEO_BELOW_FLOOR = "video_below_floor", Verdict.RETRY

@@ -1,0 +1,1 @@
+"""Fictional documents, and the cameras, screens, printers and scanners that see them."""
