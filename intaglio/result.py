@@ -1,5 +1,6 @@
 """The one shape that `--json`, the API, webhooks and `intaglio.verify` share."""
 
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from pydantic import BaseModel, JsonValue
@@ -20,6 +21,17 @@ class CheckResult(BaseModel):
     details: dict[str, JsonValue] = {}
     personal_fields: list[str] = []
     """The keys of `details` that describe the holder."""
+
+
+def worst(results: Sequence[CheckResult]) -> CheckResult:
+    return max(
+        results,
+        key=lambda result: (
+            ("skipped", "pass", "inconclusive", "fail").index(result.outcome),
+            result.score or 0,
+        ),
+        default=CheckResult(outcome="skipped"),
+    )
 
 
 class Document(BaseModel):

@@ -71,6 +71,10 @@ MESSAGES = {reason: Message(text, _UNVERIFIED) for reason, text in _SUSPICIONS.i
         "A side that this type must show is missing.",
         "Please send both the front and the back of the same document.",
     ),
+    Reason.MIXED_DOCUMENTS: Message(
+        "The captures show documents of different types.",
+        "Your pictures show different documents. Please send pictures of one document only.",
+    ),
     Reason.DOCUMENT_NOT_ALLOWED: Message(
         "The document's kind or country is not among those that the submission allows.",
         "This document cannot be used here. Please use one of the documents that were asked for.",

@@ -15,6 +15,9 @@ ATTACK_CHECKS: tuple[CheckName, ...] = ("color", "recapture", "deepqd", "hologra
 # A float32 softmax cannot tell scores apart that are closer than this to 1.
 _SATURATED = 1e-7
 
+PROBABILITY_STEP = 1e-6
+"""Probabilities are rounded to this, so that a result shows the very number that was judged."""
+
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(gt=0, lt=1)]
 
@@ -24,6 +27,10 @@ def log_odds(raw: float) -> float:
     return math.log(raw / (1 - raw))
 
 
+def _logistic(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2
+
+
 class Curve(Record):
     """A rising logistic curve from a raw score to the probability of an attack, at even prior odds."""
 
@@ -31,7 +38,10 @@ class Curve(Record):
     offset: FiniteFloat = 0
 
     def probability(self, raw: float) -> float:
-        return round((1 + math.tanh((self.slope * log_odds(raw) + self.offset) / 2)) / 2, 6)
+        return round(_logistic(self.slope * log_odds(raw) + self.offset), 6)
+
+    def raw(self, probability: float) -> float:
+        return _logistic((log_odds(probability) - self.offset) / self.slope)
 
 
 class Thresholds(Record):
@@ -52,13 +62,13 @@ class Thresholds(Record):
 
 
 class Target(Record):
-    """What `calibrate` aims at, for each check."""
+    """What `calibrate` aims at."""
 
     apcer: Rate = 0.05
     """The share of each kind of attack that may pass."""
-    bpcer: Rate = 0.05
-    """The share of bona fide captures that may fail."""
-    confidence: Annotated[float, Field(ge=0.5, lt=1)] = 0.95
+    bpcer: Rate = 0.03
+    """The share of bona fide captures that may be rejected."""
+    confidence: Rate = 0.95
 
 
 class VideoFloor(Record):

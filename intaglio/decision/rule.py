@@ -9,7 +9,7 @@ from intaglio.decision.outcomes import ABSTENTIONS, judge
 from intaglio.decision.policy import ATTACK_CHECKS, Policy
 from intaglio.findings import CaptureFacts, CheckName, Finding, Kind, Submission
 from intaglio.reasons import Reason, Verdict
-from intaglio.result import CHECKS, CaptureResult, CaseResult, CheckResult, Document
+from intaglio.result import CHECKS, CaptureResult, CaseResult, CheckResult, Document, worst
 
 ALWAYS_REQUIRED: tuple[CheckName, ...] = ("quality", "color", "recapture", "deepqd")
 
@@ -18,7 +18,6 @@ FPS_TOLERANCE = 0.98
 
 _VERDICTS = list(Verdict)
 _REASONS = list(Reason)
-_OUTCOMES = ["skipped", "pass", "inconclusive", "fail"]
 # What would only be noise beside a verdict that is already settled.
 _MOOT = {Verdict.REJECT: {Reason.UNCERTAIN, Reason.HOLOGRAM_NOT_CHECKED}, Verdict.RETRY: {Reason.UNCERTAIN}}
 
@@ -87,7 +86,7 @@ def decide(
         caveat=NO_HOLOGRAM_CAVEAT if verdict is Verdict.ACCEPT and hologram_gaps else None,
         risk=_risk(documents),
         document=_document((fronts or recognized or documents)[0], documents) if documents else None,
-        checks={check: _worst([capture.checks[check] for capture in judged]) for check in CHECKS},
+        checks={check: worst([capture.checks[check] for capture in judged]) for check in CHECKS},
         captures=[_capture_result(capture) for capture in judged],
         policy=submission.policy,
         release=release_id,
@@ -113,7 +112,7 @@ def _media_faults(captures: Sequence[CaptureFacts], policy: Policy) -> Iterator[
 def _wrong_documents(documents: Sequence[_Capture], submission: Submission) -> Iterator[Reason]:
     shown = {capture.side for capture in documents if capture.side}
     if len({name for name, _ in shown}) > 1:
-        yield Reason.UNCERTAIN
+        yield Reason.MIXED_DOCUMENTS
     for capture in documents:
         enrolled = capture.facts.type
         if enrolled is None:
@@ -173,14 +172,6 @@ def _risk(documents: Sequence[_Capture]) -> float | None:
     """The maximum, so that one strong sign of an attack is not averaged away."""
     results = [capture.checks[check] for capture in documents for check in ATTACK_CHECKS]
     return max((r.score for r in results if r.score is not None and r.details["reliable"]), default=None)
-
-
-def _worst(results: Sequence[CheckResult]) -> CheckResult:
-    return max(
-        results,
-        key=lambda result: (_OUTCOMES.index(result.outcome), result.score or 0),
-        default=CheckResult(outcome="skipped"),
-    )
 
 
 def _kind_and_country(capture: _Capture) -> tuple[Kind | None, str | None]:

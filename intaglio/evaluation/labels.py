@@ -31,6 +31,7 @@ Label = Literal[
 ]
 LABELS: tuple[Label, ...] = get_args(Label)
 
+DEFAULT_NAME = "captures.csv"
 COLUMNS = ("path", "label", "document_type", "group", "cropped", "quad")
 REQUIRED_COLUMNS = ("path", "label", "group")
 
@@ -55,6 +56,8 @@ class LabelledCapture(Record):
 
 def read_labels(file: Path) -> list[LabelledCapture]:
     """Raises `InputError` naming the row, as a spreadsheet numbers it, and the cause."""
+    if file.is_dir():
+        file /= DEFAULT_NAME
     captures = []
     first: dict[Path, tuple[int, LabelledCapture]] = {}
     for row, cells in _rows(file):
