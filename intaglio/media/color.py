@@ -7,8 +7,8 @@ import numpy as np
 
 from intaglio.arrays import Array, Image
 
-PQ, HLG = 16, 18
-BT2020, DISPLAY_P3 = 9, 12
+SRGB, PQ, HLG = 13, 16, 18
+BT709, BT2020, DISPLAY_P3 = 1, 9, 12
 # From linear light in these primaries to linear sRGB (ITU-R BT.2087; SMPTE EG 432-1).
 _GAMUTS = {
     BT2020: [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]],
@@ -20,7 +20,7 @@ PQ_WHITE_NITS, HLG_WHITE_SIGNAL = 203, 0.75
 KNEE = 0.7
 # Linear light is held in 16 bits, with room for highlights four times as bright as white.
 WHITE = 16383
-# This many pixels at a time stay in the processor's cache through all three passes.
+# This many pixels at a time stay in the processor's cache from one pass to the next.
 BAND_PIXELS = 1 << 16
 
 
@@ -29,19 +29,23 @@ def needs_conversion(primaries: int, transfer: int) -> bool:
 
 
 def to_srgb(pixels: Array, primaries: int, transfer: int) -> Image:
-    """From (height, width, 3) RGB in uint8 or uint16."""
-    linear = _linear_table(transfer, np.iinfo(pixels.dtype).max)
-    return remap(pixels, linear, np.array(_GAMUTS.get(primaries, np.eye(3))), transfer in (PQ, HLG))
-
-
-def remap(pixels: Array, linear: Array, gamut: Array, highlights: bool = False) -> Image:
-    """Look up linear light, mix it by the 3x3 `gamut`, and encode it as sRGB."""
+    """From (height, width, 3) RGB: uint8, or uint16 where it needs conversion."""
+    if not needs_conversion(primaries, transfer):
+        return pixels
+    linear, gamut = (
+        _linear_table(transfer, np.iinfo(pixels.dtype).max),
+        np.array(_GAMUTS.get(primaries, np.eye(3))),
+    )
     result = np.empty(pixels.shape, np.uint8)
-    rows = max(1, BAND_PIXELS // pixels.shape[1])
-    for top in range(0, len(pixels), rows):
-        light = cv2.transform(cv2.LUT(pixels[top : top + rows], linear), gamut)
-        cv2.LUT(light, _srgb_table(highlights), result[top : top + rows])
+    for rows in bands(pixels):
+        light = cv2.transform(cv2.LUT(pixels[rows], linear), gamut)
+        cv2.LUT(light, _srgb_table(transfer in (PQ, HLG)), result[rows])
     return result
+
+
+def bands(pixels: Array) -> list[slice]:
+    height, rows = len(pixels), max(1, BAND_PIXELS // pixels.shape[1])
+    return [slice(top, min(top + rows, height)) for top in range(0, height, rows)]
 
 
 @cache

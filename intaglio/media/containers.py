@@ -28,7 +28,6 @@ WHOLE_SHARE, WHOLE_MARGIN_SECONDS = 0.95, 0.25
 
 class Entry(NamedTuple):
     time: float
-    key: bool
     shown: bool
     """False for a frame that an edit cut, and that is kept only because others depend on it."""
 
@@ -83,7 +82,7 @@ def _entries(container: InputContainer, stream: int, settings: Settings) -> list
             raise UnreadableMedia(DAMAGED_VIDEO)
         if packet.size and packet.stream.index == stream:
             time = packet_time(packet)
-            entries.append(Entry(time, packet.is_keyframe, not packet.is_discard))
+            entries.append(Entry(time, not packet.is_discard))
             start = start if packet.is_discard else min(start, time)
             length = max(time - start, len(entries) / FASTEST_FPS)
             enforce(settings, "max_video_seconds", "a video lasts at least", length, LENGTH_SLACK)

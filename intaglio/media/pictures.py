@@ -2,6 +2,7 @@
 
 import io
 from contextlib import suppress
+from itertools import product
 
 import cv2
 import numpy as np
@@ -17,6 +18,9 @@ from intaglio.media.limits import UnreadableMedia, unreadable_as
 _ORIENTATIONS = {2: (1, 0), 3: (0, 2), 4: (1, 2), 5: (1, 1), 6: (0, 3), 7: (1, 3), 8: (0, 1)}
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _SRGB = ImageCms.createProfile("sRGB")
+_PROBE = np.array([list(product(range(0, 256, 51), repeat=3))], np.uint8)
+# Makers round the numbers in their profiles differently, which moves the darkest channel by a few levels.
+PROFILE_TOLERANCE = 4
 
 
 def decode(picture: PIL.Image.Image) -> Image:
@@ -60,10 +64,29 @@ def _srgb(picture: PIL.Image.Image, metadata: dict) -> Image:
         # A profile that is corrupt, or is for another color model, leaves the numbers as they are.
         with suppress(OSError, TypeError, ImageCms.PyCMSError):
             transform = ImageCms.buildTransform(io.BytesIO(embedded), _SRGB, picture.mode, "RGB")
-            return np.asarray(transform.apply(picture))
-    pixels = np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
+            if picture.mode == "RGB" and (primaries := _common_primaries(transform)):
+                return _in_bands(picture, primaries)
+            return _in_bands(transform.apply(picture))
     if codes := metadata.get("nclx_profile"):
-        primaries, transfer = codes["color_primaries"], codes["transfer_characteristics"]
-        if color.needs_conversion(primaries, transfer):
-            return color.to_srgb(pixels, primaries, transfer)
+        return _in_bands(picture, codes["color_primaries"], codes["transfer_characteristics"])
+    return _in_bands(picture)
+
+
+def _common_primaries(transform: ImageCms.ImageCmsTransform) -> int | None:
+    """Nearly every phone's profile is sRGB or Display P3, which `color` converts five times as fast."""
+    expected = np.asarray(transform.apply(PIL.Image.fromarray(_PROBE)), int)
+    for primaries in (color.BT709, color.DISPLAY_P3):
+        if np.abs(color.to_srgb(_PROBE, primaries, color.SRGB) - expected).max() <= PROFILE_TOLERANCE:
+            return primaries
+    return None
+
+
+def _in_bands(picture: PIL.Image.Image, primaries: int = color.BT709, transfer: int = color.SRGB) -> Image:
+    """Leaving Pillow in one piece makes two more copies, which take longer than decoding a JPEG."""
+    pixels = np.empty((picture.height, picture.width, 3), np.uint8)
+    for rows in color.bands(pixels):
+        band = picture.crop((0, rows.start, picture.width, rows.stop))
+        pixels[rows] = color.to_srgb(
+            np.asarray(band if band.mode == "RGB" else band.convert("RGB")), primaries, transfer
+        )
     return pixels

@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 from intaglio.arrays import Image
 from intaglio.media import color
 from intaglio.media.captures import Frame, sample
-from intaglio.media.containers import DAMAGED_VIDEO, Entry, Timeline, open_container
+from intaglio.media.containers import DAMAGED_VIDEO, Timeline, open_container
 from intaglio.media.limits import UnreadableMedia, enforce, unreadable_as
 from intaglio.media.pictures import turn
 from intaglio.settings import Settings
@@ -56,8 +56,10 @@ class Video:
             raise UnreadableMedia(DAMAGED_VIDEO)
 
     def _decode(self, wanted: set[int]) -> Iterator[av.VideoFrame]:
-        """Each frame's `pts` is its position in the timeline."""
-        needed = _needed(self.timeline.entries, wanted)
+        """Each frame's `pts` is its position in the timeline.
+
+        It does not jump to key frames: an encoder with a rolling refresh marks some that are incomplete.
+        """
         with unreadable_as(DAMAGED_VIDEO), open_container(self.path) as container:
             stream = container.streams[self.timeline.stream]
             assert isinstance(stream, av.VideoStream)
@@ -67,34 +69,15 @@ class Video:
             decoder.options = {"max_pixels": str(min((self.settings.max_video_side + 128) ** 2, 2**31 - 1))}
             packets = (packet for packet in container.demux(stream) if packet.size)
             for at, packet in zip(range(max(wanted) + 1), packets, strict=False):
-                if not needed[at]:
-                    continue
-                decoder.skip_frame = "DEFAULT" if at in wanted else "NONREF"
-                packet.pts = at
-                yield from decoder.decode(packet)
-                if not needed[at + 1]:
-                    yield from decoder.decode(None)
-                    decoder.flush_buffers()
-
-
-def _needed(entries: list[Entry], wanted: set[int]) -> list[bool]:
-    """For each packet, and one past the last: whether it lies between a wanted frame and its key frame."""
-    needed = [False] * (len(entries) + 1)
-    earliest = np.inf
-    for at in reversed(range(len(entries))):
-        if at in wanted:
-            earliest = min(earliest, entries[at].time)
-        needed[at] = earliest < np.inf
-        # In an open group, frames that are shown before the key frame also depend on the group before.
-        if entries[at].key and entries[at].time <= earliest:
-            earliest = np.inf
-    return needed
+                if at in wanted or not decoder.codec.intra_only:
+                    decoder.skip_frame = "DEFAULT" if at in wanted else "NONREF"
+                    packet.pts = at
+                    yield from decoder.decode(packet)
+            yield from decoder.decode(None)
 
 
 def _rgb(frame: av.VideoFrame, turns: int, reformatter: VideoReformatter) -> Image:
     """FFmpeg follows the frame's matrix and range; transfer and primaries are left to `color`."""
     wide = color.needs_conversion(frame.color_primaries, frame.color_trc)
     pixels = reformatter.reformat(frame, format="rgb48le" if wide else "rgb24", threads=1).to_ndarray()
-    if wide:
-        pixels = color.to_srgb(pixels, frame.color_primaries, frame.color_trc)
-    return np.ascontiguousarray(turn(pixels, turns))
+    return np.ascontiguousarray(turn(color.to_srgb(pixels, frame.color_primaries, frame.color_trc), turns))
