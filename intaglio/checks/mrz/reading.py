@@ -1,0 +1,177 @@
+"""From the probabilities of characters to the text of a zone, with its doubts kept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from intaglio.arrays import Array
+from intaglio.checks.mrz import icao
+from intaglio.checks.mrz.alphabet import ALPHABET, FILLER, NOTHING
+from intaglio.checks.mrz.icao import Layout
+
+# Pairs that fonts and printers make alike. Where the syntax allows only one of a pair, it stands for both.
+LOOK_ALIKES = tuple(zip("00012568", "ODQIZSGB", strict=True))
+# What one place can count against a layout when it is empty, and when it holds a forbidden character.
+HIDDEN, FORBIDDEN = 0.1, 0.01
+# Blocks with this many clear characters against the syntax follow another layout. An altered zone has fewer.
+FOREIGN_CHARACTERS = 4
+# A character is read from this probability, and clear, so that it may speak against a document, from that.
+READ, CLEAR = 0.7, 0.97
+# Check digits choose among readings that are at least this likely beside the best: all that are not clear.
+PLAUSIBLE = 1 - CLEAR
+MOST_READINGS = 64
+
+
+@dataclass(frozen=True)
+class Aligned:
+    layout: Layout
+    cells: Array
+    """(characters, NOTHING + 1) probabilities."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    layout: Layout
+    text: str
+    confidence: Array
+    """For each character."""
+
+    def is_read(self, marks: str | None = None) -> bool:
+        """Whether the places with these marks are, or all of them."""
+        places = [marks is None or mark in marks for mark in self.layout.marks]
+        return bool(self.confidence[places].min() >= READ)
+
+    @property
+    def holds(self) -> bool:
+        return _is_valid(self.layout, self.text)
+
+    @property
+    def is_conclusive(self) -> bool:
+        """A zone that does not hold must be clear, or a smudge would accuse its holder."""
+        places = [
+            mark in icao.CHECKED or character not in allowed
+            for mark, character, allowed in zip(
+                self.layout.marks, self.text, self.layout.allowed, strict=True
+            )
+        ]
+        return self.is_read() and (self.holds or self.confidence[places].min() >= CLEAR)
+
+
+def _is_valid(layout: Layout, text: str) -> bool:
+    return all(icao.check_digits(layout, text).values()) and icao.is_well_formed(layout, text)
+
+
+@cache
+def _syntax(layout: Layout) -> Array:
+    """(characters, seen, meant): what a character seen at a place stands for; nothing if forbidden."""
+    meaning = np.zeros((len(layout.marks), NOTHING + 1, NOTHING + 1), np.float32)
+    for place, allowed in enumerate(layout.allowed):
+        readings = {character: character for character in allowed}
+        for pair in LOOK_ALIKES:
+            for seen, meant in (pair, pair[::-1]):
+                if meant in allowed:
+                    readings.setdefault(seen, meant)
+        for seen, meant in readings.items():
+            meaning[place, ALPHABET.index(seen), ALPHABET.index(meant)] = 1
+    return meaning
+
+
+def align(lines: Sequence[Array]) -> Aligned | None:
+    """The layout that explains the lines best, or None when they are not TD1, TD2 or TD3."""
+    fits = [
+        _fit(layout, lines, first)
+        for layout in icao.LAYOUTS
+        for first in range(len(lines) - len(layout.lines) + 1)
+    ]
+    _, aligned = max(fits, key=lambda fit: fit[0])
+    cells = aligned.cells
+    forbidden = (cells[:, :NOTHING] * (1 - _syntax(aligned.layout).sum(axis=2)[:, :NOTHING])).sum(axis=1)
+    is_visa = cells[0, ALPHABET.index("V")] > READ
+    return None if is_visa or (forbidden > READ).sum() >= FOREIGN_CHARACTERS else aligned
+
+
+def _fit(layout: Layout, lines: Sequence[Array], first: int) -> tuple[float, Aligned]:
+    """Slides each line under the layout. Where its start is in doubt, so are its characters."""
+    width = len(layout.lines[0])
+    allowed = _syntax(layout).sum(axis=2).reshape(-1, width, NOTHING + 1)
+    score, rows = 0.0, []
+    for syntax, line in zip(allowed, lines[first:], strict=False):
+        cells = np.vstack([line, np.tile(np.eye(NOTHING + 1)[NOTHING], (max(0, width - len(line)), 1))])
+        windows = np.lib.stride_tricks.sliding_window_view(cells, (width, NOTHING + 1))[:, 0]
+        empty = windows[..., NOTHING]
+        inside = np.einsum("swc,wc->sw", windows, syntax) + HIDDEN * empty + FORBIDDEN
+        # Against the same places left outside the zone, where print is as odd as a forbidden character.
+        scores = np.log(inside / (empty + FORBIDDEN)).sum(axis=1)
+        weights = np.exp(scores - scores.max())
+        rows.append(np.tensordot(weights / weights.sum(), windows, 1))
+        score += scores.max()
+    return score, Aligned(layout, np.concatenate(rows))
+
+
+def vote(views: Sequence[Aligned]) -> Aligned:
+    """An average and not a product, since frames of one clip share their errors. A sure view outweighs a
+    doubtful one, and two sure views that differ leave the character unread."""
+    layouts = [view.layout for view in views]
+    layout = max(layouts, key=layouts.count)
+    cells = np.stack([view.cells for view in views if view.layout is layout])
+    weights = 1 / (1.01 - cells[..., :NOTHING].max(axis=2, keepdims=True))
+    return Aligned(layout, (cells * weights).sum(axis=0) / weights.sum(axis=0))
+
+
+def read(aligned: Aligned) -> Reading:
+    cells = _by_check_digits(aligned.layout, _by_syntax(aligned))
+    best = cells[:, :NOTHING].argmax(axis=1)
+    return Reading(aligned.layout, _spell(best), cells[np.arange(len(best)), best])
+
+
+def _spell(characters: Array) -> str:
+    return "".join(ALPHABET[character] for character in characters)
+
+
+def _by_syntax(aligned: Aligned) -> Array:
+    """Discounts what may not stand at a place, but does not rule it out: it may really be printed there."""
+    syntax = _syntax(aligned.layout)
+    cells = np.einsum("ps,psm->pm", aligned.cells, syntax) + FORBIDDEN * aligned.cells * (
+        1 - syntax.sum(axis=2)
+    )
+    cells[:, NOTHING] = aligned.cells[:, NOTHING]
+    cells /= cells.sum(axis=1, keepdims=True)
+    # Three fillers end the names, so a reflection on the rest of that line hides nothing.
+    names = np.flatnonzero([mark == "n" for mark in aligned.layout.marks])
+    ended = np.convolve(cells[names, FILLER] >= READ, np.ones(3))[: len(names)] == 3
+    padding = names[np.maximum.accumulate(ended) & (cells[names, :NOTHING].max(axis=1) < CLEAR)]
+    cells[padding] = np.eye(NOTHING + 1)[FILLER]
+    return cells
+
+
+def _by_check_digits(layout: Layout, cells: Array) -> Array:
+    """Shares each doubt out among the plausible readings that hold. If none does, nothing changes."""
+    best = cells[:, :NOTHING].argmax(axis=1)
+    odds = cells[:, :NOTHING] / np.maximum(cells[:, :NOTHING].max(axis=1, keepdims=True), 1e-9)
+    plausible = (odds >= PLAUSIBLE) & np.array([mark in icao.CHECKED for mark in layout.marks])[:, None]
+    doubtful = np.flatnonzero(plausible.sum(axis=1) > 1)
+    readings = [(1.0, best)]
+    for place in doubtful:
+        readings = [
+            (
+                likelihood * odds[place, character],
+                np.where(np.arange(len(best)) == place, character, characters),
+            )
+            for likelihood, characters in readings
+            for character in np.flatnonzero(plausible[place])
+            if likelihood * odds[place, character] >= PLAUSIBLE
+        ]
+        # Among so many, one would hold by chance.
+        if len(readings) > MOST_READINGS:
+            return cells
+    holding = [reading for reading in readings if _is_valid(layout, _spell(reading[1]))]
+    if not holding:
+        return cells
+    shares = np.zeros_like(cells)
+    for likelihood, characters in holding:
+        shares[np.arange(len(best)), characters] += likelihood / sum(each for each, _ in holding)
+    settled = cells.copy()
+    settled[doubtful] = (shares * (cells[:, :NOTHING] * plausible).sum(axis=1, keepdims=True))[doubtful]
+    return settled
