@@ -144,20 +144,21 @@ def _evidence_against(capture: _Capture) -> Iterator[_Objection]:
             yield _Objection(Reason.UNCERTAIN)
 
 
-def _passed(documents: Sequence[_Capture], check: CheckName) -> set[tuple[str, str] | None]:
-    return {capture.side for capture in documents if capture.checks[check].outcome == "pass"}
-
-
 def _unread_zones(documents: Sequence[_Capture]) -> Iterator[Reason]:
     """One reading is enough for a side. A zone that fails was read."""
-    read = {capture.side for capture in documents if capture.checks["mrz"].outcome in ("pass", "fail")}
+    read = {
+        capture.side
+        for capture in documents
+        if (zone := capture.checks["mrz"]).outcome in ("pass", "fail")
+        and Reason.MRZ_UNREADABLE not in zone.reasons
+    }
     if any(c.facts.type and c.facts.type.has_mrz and c.side not in read for c in documents):
         yield Reason.MRZ_UNREADABLE
 
 
 def _hologram_gaps(documents: Sequence[_Capture]) -> Iterator[Reason]:
     """Nothing once every side with a mask, and at least one, has a clip that passed."""
-    verified = _passed(documents, "hologram")
+    verified = {capture.side for capture in documents if capture.checks["hologram"].outcome == "pass"}
     masked = [capture for capture in documents if capture.masked]
     for capture in [c for c in masked if c.side not in verified] if masked else documents:
         clips = [c.checks["hologram"] for c in documents if c.side == capture.side]

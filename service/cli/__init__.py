@@ -6,6 +6,7 @@ import sys
 import typer
 
 from intaglio.errors import InputError
+from service.cli import measuring
 
 app = typer.Typer(
     help="Which identity document is in a photo or video, and is it the real thing?",
@@ -18,6 +19,9 @@ VERIFYING = "Verify documents"
 MODELS = "Measure and train"
 OPERATING = "Run the service"
 COMPLIANCE = "Keep the record"
+
+for _command in (measuring.evaluate, measuring.calibrate, measuring.convert):
+    app.command(rich_help_panel=MODELS)(_command)
 
 
 @app.callback()
