@@ -14,7 +14,7 @@ from intaglio.training.run import TrainingRun
 
 NAME = "mrz"
 ARGUMENTS = {"channels": 32}
-STEPS = 8000
+STEPS = 18000
 BATCH = 16
 LEARNING_RATE = 4e-3
 

@@ -32,11 +32,19 @@ IGNORED = -100
 CELL, HEIGHT, WIDTH = 2 * PITCH, 2 * STRIP_HEIGHT, 2 * PITCH * CELLS
 GLYPH_HEIGHT = 36
 TYPEFACES = 400
-OCR_B_SHARE = 0.85
+OCR_B_SHARE = 0.9
 PROSE_SHARE = 0.07
 WRONG_WAY_SHARE = 0.1
+ROUND_SHARE = 0.12
 # The hard pairs come up more often than the other characters.
-RUNS = ("0123456789", "0123456789000", ALPHABET[10:-1] + "OIMN", ALPHABET + "0O0O0ODQ8B1I5S2Z", "<")
+RUNS = (
+    "0123456789",
+    ALPHABET[10:-1],
+    ALPHABET[10:-1] + "HMNITE<<",
+    ALPHABET + "DQ8B1I5S2Z",
+    "<",
+    "0123456789",
+)
 PROSE = "abcdefghijklmnopqrstuvwxyz" * 2 + ALPHABET[:-1] + " " * 12 + "./-,"
 
 
@@ -103,8 +111,11 @@ def _text(rng: Generator, length: int) -> Array:
     text = ""
     while len(text) < length:
         run = RUNS[rng.integers(len(RUNS))]
-        text += "".join(run[at] for at in rng.integers(len(run), size=rng.integers(1, 10)))
-    return np.array([ALPHABET.index(character) for character in text[:length]])
+        text += "".join(run[at] for at in rng.integers(len(run), size=rng.integers(1, 8)))
+    characters = np.array([ALPHABET.index(character) for character in text[:length]])
+    # Zero and O turn up in any company, so that their shape must tell them apart and not their neighbors.
+    rounds = rng.choice([ALPHABET.index("0"), ALPHABET.index("O")], length)
+    return np.where((rng.random(length) < ROUND_SHARE) & (characters != FILLER), rounds, characters)
 
 
 def _prose(rng: Generator, height: int, width: int) -> Gray:
@@ -141,7 +152,7 @@ def _ink(rng: Generator) -> tuple[Array, Array, Array]:
         sheet = sheet if way == MIRRORED else sheet[::-1]
         sheet, labels = (sheet, labels) if way == FLIPPED else (sheet[:, ::-1], labels[::-1])
 
-    across, down = rng.uniform(0.92, 1.08), np.exp(rng.normal(0, 0.11))
+    across, down = rng.uniform(0.92, 1.08), np.exp(rng.normal(-0.05, 0.12))
     linear = np.array([[across, rng.normal(0, 0.05)], [rng.normal(0, 0.006), down]])
     middle = np.array(
         [sheet.shape[1] / 2 + rng.uniform(-CELL, CELL), sheet.shape[0] / 2 + rng.normal(0, 2.2)]

@@ -7,7 +7,7 @@ from intaglio.settings import Settings
 
 @pytest.fixture(scope="session")
 def picture():
-    """Smooth, colorful and without symmetry, so that a wrong turn or matrix shows and compression does not."""
+    """Smooth, colorful and asymmetric, so that a wrong turn or matrix shows and compression does not."""
     colors = np.random.default_rng(0).integers(25, 215, (4, 6, 3), np.uint8)
     return cv2.resize(colors, (288, 192), interpolation=cv2.INTER_LINEAR)
 

@@ -73,11 +73,9 @@ def measure(subject: Subject) -> Measurement | None:
 def _issuer(reading: Reading) -> dict[str, JsonValue]:
     """These stand even when the rest of the zone cannot be read."""
     details: dict[str, JsonValue] = {"format": reading.layout.name}
-    if reading.is_read("PIk"):
-        code = reading.layout.field(reading.text, "PIk").rstrip("<") or "<"
+    if code := reading.field("PIk"):
         details |= {"document_code": code, "kind": icao.kind(code)}
-    if reading.is_read("Ss"):
-        state = reading.layout.field(reading.text, "Ss").rstrip("<")
+    if (state := reading.state) is not None:
         details |= {"issuing_state": state, "country": icao.country(state)}
     return details
 

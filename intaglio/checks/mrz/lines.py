@@ -21,7 +21,7 @@ RISES = np.arange(-36, 37, 3)
 CANDIDATES = 14
 # Characters across the document: 34 for TD1 and 49 for TD3, and a fifth more or less for a quad that is off.
 FEWEST_CELLS, MOST_CELLS = 29, 60
-# The weakest ridge and rhythm to try. The lowest of a zone in the development frames were 0.22 and 0.65.
+# The weakest ridge and rhythm to try. The lowest of a zone in the development frames were 0.21 and 0.65.
 MIN_RIDGE = 0.08
 MIN_RHYTHM = 0.4
 # From one line to the next in pitches: 1.67 for TD1 and 2.5 for the others, with room for a wrong aspect.
@@ -74,7 +74,8 @@ def find_blocks(gray: Gray) -> Iterator[Block]:
 def _lines(ink: Array) -> tuple[Array, Array]:
     """The curves of the longest ridges of ink, top first, and how strong each is."""
     columns = cv2.resize(ink, (COLUMNS, len(ink)), interpolation=cv2.INTER_AREA)
-    line, around = (cv2.GaussianBlur(columns, (1, 0), 0, sigmaY=sigma) for sigma in (2.5, 7))
+    # Lines follow each other at about 26 pixels in every format, which this band of scales picks out.
+    line, around = (cv2.GaussianBlur(columns, (1, 0), 0, sigmaY=sigma) for sigma in (4, 8))
     # Capped, so that a long faint line outweighs a short bold one.
     ridge = np.clip((line - around) / (around + 0.01), -0.3, 0.4)
     margin = int(RISES.max())
@@ -83,13 +84,13 @@ def _lines(ink: Array) -> tuple[Array, Array]:
     scores = np.lib.stride_tricks.sliding_window_view(padded.T, len(ink), axis=1)[across, paths].mean(axis=1)
     best = scores.max(axis=0)
     peaks = np.flatnonzero(
-        (best == cv2.dilate(best[:, None], np.ones((15, 1), np.uint8))[:, 0]) & (best > MIN_RIDGE)
+        (best == cv2.dilate(best[:, None], np.ones((21, 1), np.uint8))[:, 0]) & (best > MIN_RIDGE)
     )
     peaks = np.sort(peaks[np.argsort(-best[peaks])[:CANDIDATES]])
     curves = []
     for row in peaks:
         path = row + paths[scores[:, row].argmax()]
-        rows = path + np.arange(-6, 7)[:, None]
+        rows = path + np.arange(-8, 9)[:, None]
         weights = np.maximum(padded[rows, across], 0) + 1e-3
         middles = (rows * weights).sum(axis=0) / weights.sum(axis=0) - margin + 0.5
         curves.append(np.polyfit(_COLUMN_CENTERS, middles, 2, w=weights.sum(axis=0)))
@@ -118,7 +119,8 @@ def _neighbors(seed: int, positions: Array, ridges: Array) -> list[int]:
             near = (gaps > LINE_GAPS[0]) & (gaps < LINE_GAPS[1])
             if not near.any():
                 break
-            last = int(np.argmax(ridges * near))
+            strong = near & (ridges >= ridges[near].max() / 2)
+            last = int(np.argmin(np.where(strong, gaps, np.inf)))
             members.append(last)
     return sorted(members)
 

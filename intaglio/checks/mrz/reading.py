@@ -13,8 +13,9 @@ from intaglio.checks.mrz.icao import Layout
 
 # Pairs that fonts and printers make alike. Where the syntax allows only one of a pair, it stands for both.
 LOOK_ALIKES = tuple(zip("00012568", "ODQIZSGB", strict=True))
-# What one place can count against a layout when it is empty, and when it holds a forbidden character.
-HIDDEN, FORBIDDEN = 0.1, 0.01
+# How likely a layout finds a gap in a line, each place in that gap (one finger hides many), and a
+# forbidden character. Like the limits below, these were set by reasoning and tried on development frames.
+GAP, HIDDEN, FORBIDDEN = 0.02, 0.9, 0.01
 # Blocks with this many clear characters against the syntax follow another layout. An altered zone has fewer.
 FOREIGN_CHARACTERS = 4
 # A character is read from this probability, and clear, so that it may speak against a document, from that.
@@ -38,10 +39,19 @@ class Reading:
     confidence: Array
     """For each character."""
 
-    def is_read(self, marks: str | None = None) -> bool:
-        """Whether the places with these marks are, or all of them."""
-        places = [marks is None or mark in marks for mark in self.layout.marks]
-        return bool(self.confidence[places].min() >= READ)
+    def field(self, marks: str, confidence: float = READ) -> str | None:
+        """What stands at the places with these marks, if each character is that sure."""
+        places = [mark in marks for mark in self.layout.marks]
+        return (
+            self.layout.field(self.text, marks).rstrip("<")
+            if self.confidence[places].min() >= confidence
+            else None
+        )
+
+    @property
+    def state(self) -> str | None:
+        """No check digit covers it, so it must be clear, or agree with the nationality."""
+        return self.field("Ss", READ if self.field("Ss") == self.field("t") else CLEAR)
 
     @property
     def holds(self) -> bool:
@@ -56,7 +66,8 @@ class Reading:
                 self.layout.marks, self.text, self.layout.allowed, strict=True
             )
         ]
-        return self.is_read() and (self.holds or self.confidence[places].min() >= CLEAR)
+        legible = self.state is not None and self.confidence.min() >= READ
+        return bool(legible and (self.holds or self.confidence[places].min() >= CLEAR))
 
 
 def _is_valid(layout: Layout, text: str) -> bool:
@@ -85,11 +96,15 @@ def align(lines: Sequence[Array]) -> Aligned | None:
         for layout in icao.LAYOUTS
         for first in range(len(lines) - len(layout.lines) + 1)
     ]
-    _, aligned = max(fits, key=lambda fit: fit[0])
-    cells = aligned.cells
-    forbidden = (cells[:, :NOTHING] * (1 - _syntax(aligned.layout).sum(axis=2)[:, :NOTHING])).sum(axis=1)
-    is_visa = cells[0, ALPHABET.index("V")] > READ
-    return None if is_visa or (forbidden > READ).sum() >= FOREIGN_CHARACTERS else aligned
+    # The code's first letter counts extra: a passport with its right end hidden is as long as a TD2 card.
+    _, aligned = max(fits, key=lambda fit: fit[0] + 2 * np.log(FORBIDDEN) * _forbidden(fit[1])[0])
+    foreign = _forbidden(aligned) > READ
+    return None if foreign[0] or foreign.sum() >= FOREIGN_CHARACTERS else aligned
+
+
+def _forbidden(aligned: Aligned) -> Array:
+    """For each place, the probability that it holds a character which may not stand there."""
+    return (aligned.cells * (1 - _syntax(aligned.layout).sum(axis=2)))[:, :NOTHING].sum(axis=1)
 
 
 def _fit(layout: Layout, lines: Sequence[Array], first: int) -> tuple[float, Aligned]:
@@ -104,6 +119,7 @@ def _fit(layout: Layout, lines: Sequence[Array], first: int) -> tuple[float, Ali
         inside = np.einsum("swc,wc->sw", windows, syntax) + HIDDEN * empty + FORBIDDEN
         # Against the same places left outside the zone, where print is as odd as a forbidden character.
         scores = np.log(inside / (empty + FORBIDDEN)).sum(axis=1)
+        scores += np.log(GAP) * np.diff(empty, axis=1, prepend=0).clip(0).sum(axis=1)
         weights = np.exp(scores - scores.max())
         rows.append(np.tensordot(weights / weights.sum(), windows, 1))
         score += scores.max()
