@@ -14,7 +14,7 @@ from intaglio.media.limits import UnreadableMedia, enforce, unreadable_as
 from intaglio.settings import Settings
 
 DAMAGED_VIDEO = "the video is truncated or damaged"
-CODECS = {"h264", "hevc", "vp8", "vp9", "av1", "mpeg4", "mjpeg", "prores"}
+CODECS = {"h264", "hevc", "vp8", "vp9", "av1", "mpeg4", "mjpeg", "prores", "ffv1"}
 # With FFmpeg's defaults, an upload that is really a playlist opens local files and URLs. Probing would
 # also decode a frame of every stream, before any limit is checked.
 GUARDS = {"format_whitelist": "mov,matroska,avi", "protocol_whitelist": "none", "codec_whitelist": "none"}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -56,10 +57,7 @@ class Video:
             raise UnreadableMedia(DAMAGED_VIDEO)
 
     def _decode(self, wanted: set[int]) -> Iterator[av.VideoFrame]:
-        """Each frame's `pts` is its position in the timeline.
-
-        It does not jump to key frames: an encoder with a rolling refresh marks some that are incomplete.
-        """
+        """Each frame's `pts` is its position in the timeline."""
         with unreadable_as(DAMAGED_VIDEO), open_container(self.path) as container:
             stream = container.streams[self.timeline.stream]
             assert isinstance(stream, av.VideoStream)
@@ -67,13 +65,24 @@ class Video:
             decoder.thread_type, decoder.thread_count = "AUTO", min(cv2.getNumThreads(), MOST_THREADS)
             # For a stream that is larger than its header says. The decoder counts its own padding too.
             decoder.options = {"max_pixels": str(min((self.settings.max_video_side + 128) ** 2, 2**31 - 1))}
-            packets = (packet for packet in container.demux(stream) if packet.size)
-            for at, packet in zip(range(max(wanted) + 1), packets, strict=False):
-                if at in wanted or not decoder.codec.intra_only:
-                    decoder.skip_frame = "DEFAULT" if at in wanted else "NONREF"
-                    packet.pts = at
-                    yield from decoder.decode(packet)
-            yield from decoder.decode(None)
+            # VP8 itself knows only BT.601. Chromium records BT.709 in it, and says so in the container.
+            tags = (decoder.colorspace, decoder.color_range) if decoder.codec.name == "vp8" else None
+            for frame in _frames(container.demux(stream), decoder, wanted):
+                if tags:
+                    frame.colorspace, frame.color_range = tags
+                yield frame
+
+
+def _frames(
+    packets: Iterator[av.Packet], decoder: av.VideoCodecContext, wanted: set[int]
+) -> Iterator[av.VideoFrame]:
+    """It does not jump to key frames: an encoder with a rolling refresh marks some that are incomplete."""
+    for at, packet in enumerate(islice((packet for packet in packets if packet.size), max(wanted) + 1)):
+        if at in wanted or not decoder.codec.intra_only:
+            decoder.skip_frame = "DEFAULT" if at in wanted else "NONREF"
+            packet.pts = at
+            yield from decoder.decode(packet)
+    yield from decoder.decode(None)
 
 
 def _rgb(frame: av.VideoFrame, turns: int, reformatter: VideoReformatter) -> Image:

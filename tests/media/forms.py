@@ -286,6 +286,10 @@ CLIPS = {
     "BT.601, full range": partial(video, matrix=601, full_range=True),
     "BT.709, full range": partial(video, full_range=True),
     "browser VP8": partial(video, format="webm", codec="libvpx", matrix=601, streamed=True),
+    "browser VP8 in BT.709": partial(video, format="webm", codec="libvpx", streamed=True),
+    "browser VP8 in full range": partial(
+        video, format="webm", codec="libvpx", full_range=True, streamed=True
+    ),
     "browser VP9": partial(video, format="webm", codec="libvpx-vp9", streamed=True),
     "fragmented MP4": partial(video, streamed=True, muxer={"movflags": "frag_keyframe+empty_moov"}),
     "audio first": partial(video, audio_first=True),
