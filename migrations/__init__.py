@@ -1,0 +1,1 @@
+"""Alembic's scripts. `intaglio migrate` runs them."""

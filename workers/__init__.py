@@ -1,0 +1,1 @@
+"""Thin tasks made from the table of steps, the reconciler, and webhook delivery."""

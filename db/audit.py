@@ -1,0 +1,144 @@
+"""The audit log: one hash chain, which also holds a digest of every decision."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import and_, func, inspect, select
+from sqlalchemy.orm import Session
+
+from db.database import Database, Lock, now, take
+from db.tables import AuditEvent, Case, Decision
+from intaglio.errors import InputError
+
+DECISION_ACTIONS = ("case.decided", "case.reviewed")
+PAGE = 2000
+
+
+@dataclass(frozen=True)
+class Actor:
+    name: str
+    tenant: str | None = None
+    """None for the operator and the service itself, who see every tenant."""
+
+
+MACHINE = Actor("intaglio")
+
+
+@dataclass(frozen=True)
+class Head:
+    """The end of the chain. Whoever saves it elsewhere can later tell that nothing was cut off."""
+
+    sequence: int = 0
+    hash: str = "0" * 64
+
+    def __str__(self) -> str:
+        return f"{self.sequence}:{self.hash}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Head":
+        sequence, _, digest = text.strip().partition(":")
+        if not (sequence.isdecimal() and len(digest) == 64):
+            raise InputError("a head is NUMBER:HASH, as `intaglio audit head` prints it")
+        return cls(int(sequence), digest)
+
+
+def head(session: Session) -> Head:
+    newest = select(AuditEvent.sequence, AuditEvent.hash).order_by(AuditEvent.sequence.desc()).limit(1)
+    return Head(*(session.execute(newest).first() or ()))
+
+
+def log(session: Session, actor: Actor, action: str, case: Case | None = None, /, **details: Any) -> None:
+    """Append an event. It can never be erased, so `details` must say nothing about a holder.
+
+    Other writers wait from here to the commit, so call it after taking any row locks.
+    """
+    take(session, Lock.CHAIN)
+    last = head(session)
+    event = AuditEvent(
+        sequence=last.sequence + 1,
+        at=now(session),
+        tenant=case.tenant if case else details.pop("tenant", actor.tenant),
+        actor=actor.name,
+        action=action,
+        case_id=case.id if case else None,
+        details=details,
+    )
+    event.hash = digest(event, last.hash)
+    session.add(event)
+
+
+def digest(row: AuditEvent | Decision, previous: str = "") -> str:
+    """SHA-256 of the previous hash and the row's other columns as compact JSON with sorted keys."""
+    columns = {name: getattr(row, name) for name in inspect(type(row)).columns.keys() if name != "hash"}  # noqa: SIM118
+    text = json.dumps(columns, sort_keys=True, separators=(",", ":"), default=datetime.isoformat)
+    return hashlib.sha256((previous + text).encode()).hexdigest()
+
+
+def events_of(session: Session, case_id: str) -> list[AuditEvent]:
+    return list(
+        session.scalars(select(AuditEvent).where(AuditEvent.case_id == case_id).order_by(AuditEvent.sequence))
+    )
+
+
+def breaks(database: Database, saved: Head | None = None) -> Iterator[str]:
+    """Everything that is wrong with the chain and the decisions; nothing when they are intact."""
+    last = Head()
+    for event, decision in _walk(database):
+        if event.sequence != last.sequence + 1:
+            yield f"events {last.sequence + 1} to {event.sequence - 1} were removed"
+        elif event.hash != digest(event, last.hash):
+            yield f"event {event.sequence} was changed"
+        if event.action in DECISION_ACTIONS and decision is None:
+            yield f"a decision on case {event.case_id} was removed"
+        elif decision and digest(decision) != event.details.get("decision"):
+            yield f"decision {decision.revision} on case {event.case_id} was changed"
+        last = Head(event.sequence, event.hash)
+        if saved and saved.sequence == last.sequence and saved != last:
+            yield f"the chain up to event {saved.sequence} is not the one whose head was saved"
+    if saved and saved.sequence > last.sequence:
+        yield f"the chain ends at event {last.sequence}, before the saved head {saved.sequence}"
+    yield from _unvouched(database)
+
+
+_VOUCHES = and_(
+    Decision.case_id == AuditEvent.case_id,
+    AuditEvent.action.in_(DECISION_ACTIONS),
+    Decision.revision == AuditEvent.details["revision"].as_integer(),
+)
+
+
+def _walk(database: Database) -> Iterator[tuple[AuditEvent, Decision | None]]:
+    pairs = select(AuditEvent, Decision).outerjoin(Decision, _VOUCHES).order_by(AuditEvent.sequence)
+    page = pairs
+    while True:
+        with database.read() as session:
+            rows = session.execute(page.limit(PAGE)).all()
+        yield from ((event, decision) for event, decision in rows)
+        if len(rows) < PAGE:
+            return
+        page = pairs.where(AuditEvent.sequence > rows[-1][0].sequence)
+
+
+def _unvouched(database: Database) -> list[str]:
+    added = select(Decision.case_id).where(~select(AuditEvent.sequence).where(_VOUCHES).exists())
+    newest = (
+        select(Decision.verdict)
+        .where(Decision.case_id == Case.id)
+        .order_by(Decision.revision.desc())
+        .limit(1)
+    )
+    differing = select(Case.id).where(
+        func.coalesce(Case.verdict, "") != func.coalesce(newest.scalar_subquery(), "")
+    )
+    with database.read() as session:
+        return [
+            *(f"a decision on case {case} is not in the chain" for case in session.scalars(added)),
+            *(
+                f"the verdict of case {case} is not its newest decision's"
+                for case in session.scalars(differing)
+            ),
+        ]

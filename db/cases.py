@@ -1,0 +1,89 @@
+"""Finding a case, and the shape in which every door shows it."""
+
+from datetime import date, datetime
+from typing import cast
+
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from db.audit import Actor
+from db.errors import NotFound
+from db.tables import Case, Decision, PersonalData
+from intaglio.decision import personal
+from intaglio.decision.messages import MESSAGES
+from intaglio.findings import Submission
+from intaglio.reasons import Verdict
+from intaglio.result import CaseResult
+
+
+class Review(BaseModel):
+    reviewer: str
+    verdict: Verdict
+    decided_at: datetime
+    note: str | None = Field(default=None, description="Left out of webhooks, and gone after erasure.")
+
+
+class CaseView(CaseResult):
+    """A result with its record. `verdict` is the reviewer's if there is one; `reasons` stay the machine's."""
+
+    tenant: str
+    reference: str | None
+    revision: int = Field(description="Rises with every event. Keep the state with the highest.")
+    submitted_at: datetime
+    finished_at: datetime | None
+    machine_verdict: Verdict | None = None
+    advice: list[str] = Field(default=[], description="What is safe to tell the applicant.")
+    review: Review | None = None
+    failure: str | None = Field(description="Why the status is `failed`.")
+    failure_detail: str | None
+    duplicate_of: str | None
+    retain_until: date | None
+    legal_hold: bool
+    erased_at: datetime | None
+
+
+def find(session: Session, case_id: str, actor: Actor, *, lock: bool = False) -> Case:
+    """Whoever changes a case, or its steps, locks it first."""
+    case = session.get(Case, case_id, with_for_update=lock or None) if case_id.isprintable() else None
+    if case is None or actor.tenant not in (None, case.tenant):
+        raise NotFound("there is no such case")
+    return case
+
+
+def submission_of(case: Case, duplicate_of: str | None) -> Submission:
+    return Submission.model_validate(
+        {
+            "id": case.id,
+            "submitted_on": case.submitted_at.date(),
+            "policy": case.policy,
+            "cropped": case.cropped,
+            "kinds": case.kinds,
+            "countries": case.countries,
+            "duplicate_of": duplicate_of,
+        }
+    )
+
+
+def view(session: Session, case: Case, *, with_personal: bool) -> CaseView:
+    recorded = select(Decision).where(Decision.case_id == case.id)
+    decisions = {row.source: row for row in session.scalars(recorded)} if case.verdict else {}
+    machine, review = decisions.get("machine"), decisions.get("reviewer")
+    own = {name: getattr(case, name) for name in CaseView.model_fields if hasattr(Case, name)}
+    result = machine.result if machine else None
+    shown = CaseView.model_validate((result or {}) | own | {"legal_hold": bool(case.legal_hold)})
+    holder = session.get(PersonalData, case.id) if machine and with_personal else None
+    if machine:
+        shown.machine_verdict = Verdict(machine.verdict)
+    if review:
+        shown.review = Review(
+            reviewer=review.actor,
+            verdict=Verdict(review.verdict),
+            decided_at=review.decided_at,
+            note=holder.review_note if holder else None,
+        )
+    else:
+        # Beside a sign of attack, advice on taking a better picture would only help a fraudster.
+        decisive = [reason for reason in shown.reasons if reason.verdict is shown.verdict] or shown.reasons
+        shown.advice = list(dict.fromkeys(MESSAGES[reason].applicant for reason in decisive))
+    return cast(CaseView, personal.join(shown, holder.fields)) if holder else shown

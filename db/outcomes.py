@@ -1,0 +1,135 @@
+"""How a case ends, and what a reviewer makes of it. Each is one transaction with its webhook."""
+
+import hashlib
+import secrets
+from typing import TYPE_CHECKING, Literal
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from db import audit, outbox, sweeps, tallies
+from db.audit import MACHINE, Actor
+from db.cases import CaseView, find, view
+from db.database import now
+from db.errors import Conflict
+from db.records import Records
+from db.tables import Capture, Case, CaseReason, CheckRow, Decision, PersonalData, StepRun
+from intaglio.decision import personal
+from intaglio.result import CaseResult
+
+if TYPE_CHECKING:
+    from db.graph import Ready
+
+
+def decide(session: Session, records: Records, case: Case, result: CaseResult) -> None:
+    public, holder = personal.split(result)
+    assert public.verdict is not None
+    release = records.shelf.release(case.release)
+    media = select(Capture.sha256).where(Capture.case_id == case.id).order_by(Capture.position)
+    types = {capture.type for capture in public.captures if capture.type}
+    basis = {
+        "media": list(session.scalars(media)),
+        "release": release.id,
+        "bundle": release.manifest.bundle,
+        "types": {name: release.catalog.versions[name] for name in sorted(types)},
+        "policies": release.manifest.policies,
+        "policy": case.policy,
+    }
+    counts = _close(session, records, case, "decided")
+    case.verdict, case.document_type = public.verdict.value, public.document and public.document.type
+    decision = Decision(
+        source="machine",
+        actor=MACHINE.name,
+        reasons=[reason.value for reason in public.reasons],
+        risk=public.risk,
+        basis=basis,
+        result=public.model_dump(mode="json"),
+    )
+    if holder:
+        session.add(PersonalData(case_id=case.id, fields=holder))
+    session.add_all(
+        CheckRow(
+            case_id=case.id,
+            capture=position,
+            check_name=name,
+            outcome=check.outcome,
+            score=check.score,
+            details=check.details,
+        )
+        for position, capture in enumerate(public.captures)
+        for name, check in capture.checks.items()
+    )
+    for reason in decision.reasons:
+        session.add(CaseReason(case_id=case.id, reason=reason, submitted_at=case.submitted_at))
+        counts["reason", reason] += 1
+    counts["verdict", case.verdict] += 1
+    _append(session, case, decision, MACHINE, "case.decided")
+    tallies.add(session, case.tenant, counts)
+
+
+def fail(session: Session, records: Records, case: Case, failure: str, detail: str) -> None:
+    """A fault of ours, never a verdict. `detail` goes into webhooks, so it must not quote the media."""
+    counts = _close(session, records, case, "failed")
+    case.failure, case.failure_detail = failure, detail
+    counts["failure", failure] += 1
+    outbox.announce(session, case, "case.failed")
+    audit.log(session, MACHINE, "case.failed", case, failure=failure, revision=case.revision)
+    tallies.add(session, case.tenant, counts)
+
+
+def rerun(records: Records, actor: Actor, case_id: str) -> "list[Ready]":
+    """Start a failed case again, under the release that it was submitted with."""
+    from db import graph
+
+    with records.database.write() as session:
+        case = find(session, case_id, actor, lock=True)
+        if case.status != "failed" or case.erased_at:
+            raise Conflict("not_failed", "only a failed case that is not erased can be run again")
+        case.status, case.failure, case.failure_detail, case.finished_at = "queued", None, None, None
+        ready = graph.start(session, case, records.settings)
+        audit.log(session, actor, "case.rerun", case)
+        return ready
+
+
+def review(
+    records: Records, actor: Actor, case_id: str, verdict: Literal["accept", "reject"], note: str
+) -> CaseView:
+    with records.database.write() as session:
+        case = find(session, case_id, actor, lock=True)
+        if case.erased_at:
+            raise Conflict("erased", "the case is erased")
+        if case.reviewer:
+            raise Conflict("already_reviewed", f"{case.reviewer} has already settled this case")
+        if case.status != "decided":
+            raise Conflict("not_decided", "only a decided case can be reviewed")
+        # A note may name the holder, so the decision keeps only a hash that is useless after erasure.
+        holder = session.get(PersonalData, case.id) or PersonalData(case_id=case.id, fields={})
+        holder.review_note, holder.note_salt = note, secrets.token_hex(16)
+        session.add(holder)
+        case.verdict, case.reviewer, case.revision = verdict, actor.name, case.revision + 1
+        basis = {"note": hashlib.sha256((holder.note_salt + note).encode()).hexdigest()}
+        decision = Decision(source="reviewer", actor=actor.name, reasons=[], basis=basis)
+        _append(session, case, decision, actor, "case.reviewed")
+        tallies.add(session, case.tenant, {("review", verdict): 1})
+        return view(session, case, with_personal=True)
+
+
+def _close(session: Session, records: Records, case: Case, status: str) -> tallies.Counts:
+    case.status, case.finished_at, case.revision = status, now(session), case.revision + 1
+    gone = delete(StepRun).where(StepRun.case_id == case.id)
+    steps = session.execute(gone.returning(StepRun.name, StepRun.tries, StepRun.seconds)).all()
+    sweeps.schedule(session, case.id)
+    if status == "failed" or any(step.tries > 1 for step in steps):
+        # A worker that was given up for dead may yet store something, and then die.
+        sweeps.schedule(session, case.id, records.settings.sweep_grace_seconds)
+    return tallies.step_times({step.name: step.seconds for step in steps if step.seconds is not None})
+
+
+def _append(session: Session, case: Case, decision: Decision, actor: Actor, action: str) -> None:
+    assert case.verdict is not None
+    decision.case_id, decision.revision, decision.verdict = case.id, case.revision, case.verdict
+    decision.decided_at = now(session)
+    session.add(decision)
+    outbox.announce(session, case, action)
+    digest = audit.digest(decision)
+    audit.log(session, actor, action, case, revision=case.revision, verdict=case.verdict, decision=digest)

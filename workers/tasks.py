@@ -1,0 +1,85 @@
+"""One Celery task for each step, and the worker that serves them."""
+
+import logging
+import os
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from typing import cast
+
+from celery import shared_task, signals
+from redis import RedisError
+
+from db.records import Records
+from intaglio import pipeline
+from intaglio.inference.runtime import limit_threads, resolve
+from intaglio.settings import Device
+from queue_config.app import create_app, task_name
+from queue_config.broker import Broker
+from workers import logs
+from workers.execution import execute
+from workers.settings import WorkerSettings
+
+# How a worker tells its spawned children what its command line said.
+DEVICE, THREADS = "_INTAGLIO_DEVICE", "_INTAGLIO_THREADS"
+
+log = logging.getLogger(__name__)
+signals.setup_logging.connect(logs.configure)
+
+
+@cache
+def _child() -> tuple[WorkerSettings, Records, Broker]:
+    settings = WorkerSettings()
+    limit_threads(int(os.environ[THREADS]))
+    return settings, Records(settings), Broker(settings)
+
+
+def _define(step: pipeline.Step) -> None:
+    @shared_task(name=task_name(step.name))
+    def run(case_id: str) -> None:
+        # Nothing is raised or returned, because Flower would show it.
+        try:
+            settings, records, broker = _child()
+            batch = settings.gpu_batch if step.queue == "gpu" else 1
+            broker.wake(execute(records, step, case_id, cast(Device, os.environ[DEVICE]), batch))
+        except Exception:
+            log.exception("step left to the reconciler", extra={"case_id": case_id, "step": step.name})
+
+
+for _step in pipeline.STEPS:
+    _define(_step)
+
+
+def serve(settings: WorkerSettings, queues: Sequence[str], device: Device, processes: int | None) -> int:
+    """Work until told to stop, and return the exit status. One process owns the GPU."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if "gpu" in queues or device == "cuda":
+        device = resolve(device)
+    processes = processes or (1 if "gpu" in queues else cores)
+    threads = str(max(1, cores // processes))
+    os.environ.update(
+        settings.environment() | {DEVICE: device, THREADS: threads, "OPENBLAS_NUM_THREADS": "1"}
+    )
+    # Celery puts the working folder on the path, and the user's may have a `db` of its own.
+    os.chdir(settings.home)
+    app, broker = create_app(settings, consuming=True), Broker(settings)
+    app.conf.include = [__name__]
+
+    @signals.heartbeat_sent.connect(weak=False)
+    def report(**_: object) -> None:
+        with suppress(RedisError):
+            for queue in queues:
+                broker.report_for(queue)
+
+    worker = app.Worker(
+        hostname=f"{'-'.join(queues)}-{os.getpid()}@{socket.gethostname()}",
+        queues=queues,
+        concurrency=processes,
+        without_mingle=True,
+        without_gossip=True,
+        quiet=True,
+        redirect_stdouts=False,
+    )
+    worker.start()
+    return worker.exitcode or 0
