@@ -21,10 +21,10 @@ class Motion:
         self, rng: np.random.Generator, aspect: float, size: tuple[int, int], tilting: float
     ) -> None:
         self._aspect, self._size, self._fill = aspect, size, rng.uniform(0.66, 0.78)
-        # Rows: tilt about x and y, roll, offset across and down. Columns: the movement, its unevenness, shake.
+        # Rows: tilt about x and y, roll, offset in x and y. Columns: the movement, its unevenness, shake.
         rocking = rng.permutation([rng.uniform(14, 24), rng.uniform(6, 18)]) * tilting
         self._swing = np.array([*rocking, 3 * tilting, 0.02, 0.02])[:, None] * (1, 0.25, 0.04)
-        self._hertz = rng.uniform((0.25, 0.6, 3), (0.6, 1.1, 8), (5, 3))
+        self._hertz = rng.uniform((0.25, 0.6, 3), (0.6, 1.1, 8), (5, 3)) * rng.choice([0.5, 1, 1, 1])
         self._phase = rng.uniform(0, 2 * np.pi, (5, 3))
         self._rest = rng.uniform(-1, 1, 5) * (5, 5, 3, 0.01, 0.01)
 
