@@ -159,7 +159,7 @@ def _capture(cells: dict[str, str], folder: Path) -> LabelledCapture:
     if not os.path.exists(path):  # noqa: PTH110 - `Path.exists` raises on a name that is too long
         raise ValueError(f"there is no file {cells['path']!r}; paths start at the folder of the CSV")
     try:
-        cropped = _FLAG.validate_python(cells["cropped"] or False)
+        cropped = _FLAG.validate_python(cells["cropped"].removesuffix(".0") or False)
     except ValidationError:
         raise ValueError(f"cropped is {cells['cropped']!r}; write 1 or 0") from None
     try:

@@ -51,7 +51,6 @@ def write_report(file: Path, evaluation: Evaluation, settings: Settings) -> None
     page = templates.get_template("report.html").render(
         evaluation=evaluation,
         legend=LEGEND,
-        labels=LABELS,
         tables=tables(evaluation.metrics),
         charts=[_chart(name, said, bands.get(name, ())) for name, said in answers.items() if sample(said)],
         ticks={f"{100 * tick:g}": _det_position(np.array(tick)) for tick in DET_TICKS},

@@ -1,6 +1,7 @@
 """The figures as rows of text, for the terminal and for the page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from math import ceil, floor
 from typing import NamedTuple
 
 from intaglio.evaluation.metrics import APCER_POINTS, ENDINGS, Figures, Metrics
@@ -23,7 +24,17 @@ def percent(figure: Estimate | None) -> str:
 
 
 def bounded(figure: Estimate | None) -> str:
-    return "-" if figure is None else f"{percent(figure)} ({100 * figure.low:.1f}-{100 * figure.high:.1f})"
+    return (
+        "-"
+        if figure is None
+        else f"{percent(figure)} ({_bound(figure.low, floor)}-{_bound(figure.high, ceil)})"
+    )
+
+
+def _bound(share: float, outward: Callable[[float], int]) -> str:
+    """Short, so that the tables fit a terminal."""
+    steps = 10 if share < 0.1 or share > 0.9 else 1
+    return f"{outward(round(100 * share * steps, 6)) / steps:g}"
 
 
 def counted(rate: Rate | None) -> str:

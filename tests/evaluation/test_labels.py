@@ -21,6 +21,7 @@ FORMS = {
     "title": 'Labels of March, 7" screens\n\n' + CLEAN,
     "windows paths": CLEAN.replace("in/", ".\\in\\"),
     "words for flags": CLEAN.replace("1,0,", "1,FALSE,").replace("2,1,", "2,yes,"),
+    "flags from pandas": CLEAN.replace("1,0,", "1,0.0,").replace("2,1,", "2,1.0,"),
     "more columns": "".join(f"note,{line},\n" for line in CLEAN.splitlines()),
     "short row": CLEAN.replace("2,1,", "2,1"),
 }
