@@ -42,7 +42,7 @@ def read_zone(subject: Subject) -> Reading | None:
         if aligned := sighted and align(sighted.lines):
             views.append(aligned)
             reading = read(vote(views))
-            if reading.holds and reading.is_conclusive:
+            if reading.holds and reading.is_conclusive and icao.UNREAD not in reading.text:
                 break
     return reading
 

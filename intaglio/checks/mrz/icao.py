@@ -36,6 +36,8 @@ _ALLOWED = {
 }
 CHECKED = "dDbBeEoOpC"
 """The marks of the places that check digits cover."""
+UNREAD = "?"
+"""Stands for a letter that no check digit covers and that could not be read."""
 
 # Two digits name the expiry year at most this far ahead. Some cards for the elderly run for 50 years.
 LONGEST_VALIDITY = 50
@@ -116,7 +118,7 @@ def is_well_formed(layout: Layout, text: str) -> bool:
     """Whether every character may stand where it does, and both dates are in the calendar."""
     expiry = layout.field(text, "e")
     return (
-        all(character in allowed for character, allowed in zip(text, layout.allowed, strict=True))
+        all(character in allowed + UNREAD for character, allowed in zip(text, layout.allowed, strict=True))
         and _is_possible(layout.field(text, "b"))
         and (expiry in _NEVER or len(_known_parts(expiry)) == 3)
     )

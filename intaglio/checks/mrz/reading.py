@@ -23,6 +23,8 @@ READ, CLEAR = 0.7, 0.97
 # Check digits choose among readings that are at least this likely beside the best: all that are not clear.
 PLAUSIBLE = 1 - CLEAR
 MOST_READINGS = 64
+# So many letters of the names and nationality may stay unread: a scratch should not turn a person away.
+MOST_UNREAD_LETTERS = 2
 
 
 @dataclass(frozen=True)
@@ -55,23 +57,21 @@ class Reading:
 
     @property
     def holds(self) -> bool:
-        return _is_valid(self.layout, self.text)
+        held = icao.check_digits(self.layout, self.text)
+        return all(held.values()) and icao.is_well_formed(self.layout, self.text)
 
     @property
     def is_conclusive(self) -> bool:
         """A zone that does not hold must be clear, or a smudge would accuse its holder."""
         places = [
-            mark in icao.CHECKED or character not in allowed
+            mark in icao.CHECKED or character not in allowed + icao.UNREAD
             for mark, character, allowed in zip(
                 self.layout.marks, self.text, self.layout.allowed, strict=True
             )
         ]
-        legible = self.state is not None and self.confidence.min() >= READ
+        unread = int((self.confidence < READ).sum())
+        legible = self.state is not None and unread == self.text.count(icao.UNREAD) <= MOST_UNREAD_LETTERS
         return bool(legible and (self.holds or self.confidence[places].min() >= CLEAR))
-
-
-def _is_valid(layout: Layout, text: str) -> bool:
-    return all(icao.check_digits(layout, text).values()) and icao.is_well_formed(layout, text)
 
 
 @cache
@@ -139,7 +139,12 @@ def vote(views: Sequence[Aligned]) -> Aligned:
 def read(aligned: Aligned) -> Reading:
     cells = _by_check_digits(aligned.layout, _by_syntax(aligned))
     best = cells[:, :NOTHING].argmax(axis=1)
-    return Reading(aligned.layout, _spell(best), cells[np.arange(len(best)), best])
+    confidence = cells[np.arange(len(best)), best]
+    text = "".join(
+        icao.UNREAD if mark in "nt" and sure < READ else character
+        for character, mark, sure in zip(_spell(best), aligned.layout.marks, confidence, strict=True)
+    )
+    return Reading(aligned.layout, text, confidence)
 
 
 def _spell(characters: Array) -> str:
@@ -182,7 +187,7 @@ def _by_check_digits(layout: Layout, cells: Array) -> Array:
         # Among so many, one would hold by chance.
         if len(readings) > MOST_READINGS:
             return cells
-    holding = [reading for reading in readings if _is_valid(layout, _spell(reading[1]))]
+    holding = [each for each in readings if all(icao.check_digits(layout, _spell(each[1])).values())]
     if not holding:
         return cells
     shares = np.zeros_like(cells)

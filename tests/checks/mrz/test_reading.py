@@ -69,6 +69,16 @@ def test_a_finger_on_the_padding_of_the_names_hides_nothing():
     assert reading.is_conclusive
 
 
+def test_a_scratch_in_the_names_is_shown_but_does_not_spoil_the_zone():
+    scratched, covered = (
+        read(seen([zones.TD3[0].replace(part, "_" * len(part)), zones.TD3[1]])) for part in ("KS", "KSS")
+    )
+
+    assert scratched.text.startswith("P<UTOERI??SON<<")
+    assert scratched.holds and scratched.is_conclusive
+    assert not covered.is_conclusive
+
+
 def test_a_zone_whose_start_is_hidden_names_no_state():
     reading = read(seen(["_" * 4 + line[4:] for line in zones.TD3]))
 
@@ -95,7 +105,7 @@ def test_frames_fill_each_others_gaps():
 
 
 def test_frames_that_clearly_differ_are_not_read():
-    views = [seen(zones.TD3), seen(zones.altered(zones.TD3, 0, 7, "A"))]
+    views = [seen(zones.TD3), seen(zones.passport())]
 
     assert not read(vote(views)).is_conclusive
 
