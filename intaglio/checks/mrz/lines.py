@@ -16,8 +16,8 @@ from intaglio.documents.geometry import halve, resize
 
 SEARCH_WIDTH = 512
 COLUMNS = 32
-# From one end of a line to the other: 4 degrees either way, for a quad that is off.
-RISES = np.arange(-36, 37, 3)
+# From one end of a line to the other: 8 degrees either way, for a quad that is off.
+RISES = np.arange(-72, 73, 4)
 CANDIDATES = 14
 # Characters across the document: 34 for TD1 and 49 for TD3, and a fifth more or less for a quad that is off.
 FEWEST_CELLS, MOST_CELLS = 29, 60
