@@ -168,7 +168,7 @@ def _page(
             )
             for light in moments[-count:]
         ]
-        shown_for = rng.uniform(0.2, seconds / count)
+        shown_for = max(0.2, rng.uniform(0, seconds / count))
         return lambda time: prints[int(time / shown_for) % count]
     if label == "portrait_replaced":
         impostor = geometry.resize(artwork.draw(design, Holder.from_seed(int(rng.integers(2**31)))), *size)

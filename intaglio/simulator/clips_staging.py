@@ -61,7 +61,7 @@ class Laminate:
         small = (160, 160 * size[1] // size[0])
         across = np.linspace(-0.5, 0.5, small[0], dtype=np.float32)
         down = np.linspace(-0.5, 0.5, small[1], dtype=np.float32) * (size[1] / size[0])
-        self._points = np.meshgrid(across, down)
+        self._x, self._y = np.meshgrid(across, down)
         bend, peel = rng.uniform(0.005, 0.04), rng.uniform(0.002, 0.012)
         self._slopes = [
             bend * smooth_field(rng, small, (4, 3)) + peel * smooth_field(rng, small, (70, 50))
@@ -71,10 +71,10 @@ class Laminate:
 
     def glare(self, camera: Array, lamps: list[Lamp], quad: Quad, size: tuple[int, int]) -> Image:
         """What is added to a frame of `size` in which the document lies at `quad`."""
-        total = np.zeros((*self._points[0].shape, 3), np.float32)
+        total = np.zeros((*self._x.shape, 3), np.float32)
         for lamp in lamps:
             tilts = zip(
-                deflection(*self._points, camera, lamp), self._slopes, lamp.radius.tolist(), strict=True
+                deflection(self._x, self._y, camera, lamp), self._slopes, lamp.radius.tolist(), strict=True
             )
             miss = sum(((tilt + slope) / (radius + 0.04)) ** 2 for tilt, slope, radius in tilts)
             shine = self._gloss * np.exp(-np.minimum(miss, 30)) + self._haze / (1 + miss / 3)

@@ -140,7 +140,7 @@ def hologram_of(design: Design, variant: int = 0) -> Hologram:
 def foil(design: Design, rng: np.random.Generator) -> Hologram:
     """Craft foil over the whole page or the portrait's half: one plain grating, or confetti."""
     size = (WIDTH, round(WIDTH / design.aspect))
-    cells = int(rng.choice([1, rng.integers(6, 60)]))
+    cells = 1 if rng.random() < 0.5 else int(rng.integers(6, 60))
     flakes = rng.integers(1, 256, (cells, cells), np.uint8)
     turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 90), WIDTH / cells)
     elements = cv2.warpAffine(flakes, turn, size, flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_WRAP)
@@ -188,7 +188,8 @@ class _Pen:
             cv2.fillPoly(self.canvas, [(center + reach * np.array(ray)).astype(np.int32)], self._element())
 
     def vine(self) -> None:
-        knots = np.c_[np.linspace(0, 1, 7), np.linspace(*self.rng.uniform(0.1, 0.9, 2), 7)]
+        start, end = self.rng.uniform(0.1, 0.9, 2)
+        knots = np.c_[np.linspace(0, 1, 7), np.linspace(start, end, 7)]
         knots = (knots + self.rng.normal(0, 0.06, (7, 2))) * self.canvas.shape[::-1]
         for stretch in np.split(cv2.resize(knots, (2, 120), interpolation=cv2.INTER_CUBIC), 10):
             cv2.polylines(self.canvas, [stretch.astype(np.int32)], False, self._element(), 2)

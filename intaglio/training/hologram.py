@@ -31,8 +31,8 @@ BACKBONE = "mobilenetv3_small_050.lamb_in1k"
 # The paper takes 224. The region is 164 pixels wide in the stack, and this costs a third.
 SIDE = 128
 MARGIN = 1.0
-STEPS, TRIPLETS, LEARNING_RATE = 700, 12, 1e-3
-SIMULATED_HOLDERS = 100
+STEPS, TRIPLETS, LEARNING_RATE = 1050, 12, 1e-3
+SIMULATED_HOLDERS = 150
 # Designs and holders from here on are kept for training; the samples and benchmarks use lower seeds.
 FIRST_SEED = 1_500_000_000
 STATIC_ATTACKS: tuple[ClipLabel, ...] = (
@@ -116,7 +116,7 @@ def fit_embedding(
 def triplet(examples: Sequence[Example], rng: np.random.Generator) -> tuple[Image, Image, Image]:
     """Anchor, positive and negative, all of one holder."""
     while True:
-        clip = examples[rng.integers(len(examples))]
+        clip = examples[int(rng.integers(len(examples)))]
         if clip.genuine:
             moment = rng.integers(len(clip.regions) - 1)
             return clip.regions[moment], clip.regions[moment], clip.regions[moment + 1]

@@ -61,7 +61,7 @@ def _portrait_differences(subject: Subject, stack: Stack) -> tuple[float, float]
     own = subject.observation
     enrolled = own.facts.type
     same_side = [other for other in subject.others if enrolled and other.facts.type == enrolled]
-    # The clip's own best frames count too: the other checks rely on them, and the stack may have dropped them.
+    # The clip's own best frame counts too: the other checks rely on it, and it may be a lone stranger.
     stills = [capture.stills[0] for capture in (own, *same_side) if capture.stills]
     documents = [still.document for still in stills if shows_fine_detail(still.quality)]
     return portrait_differences(

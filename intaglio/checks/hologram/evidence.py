@@ -35,7 +35,7 @@ def gather(stack: Stack, glints: Glints, mask: Gray, portrait: Box | None) -> Ev
         cover(glints.heat, shape, portrait) if portrait else None,
         measure_motion(glints, shape.near, stack.tilts),
         printed=fit_mask(np.minimum(ink / 20, 1), mask).match,
-        light_travel=light_travel(glints.sheen),
+        light_travel=light_travel(glints),
         tilt_degrees=None if stack.tilts is None else tilt_range(stack.tilts),
         frames=len(stack.frames),
     )

@@ -18,6 +18,10 @@ from intaglio.documents.geometry import halve
 DETAIL, FIT = (15, 15), (21, 21)
 # Fingers and the background show this far into a page.
 MARGIN = 6
+# Levels darker than usual at which a finger, or the edge of the frame, is in the way.
+COVERED = 60
+# Where glare is sampled.
+CELLS = np.s_[8::16, 8::16]
 # Brightness, then red against green, then yellow against blue.
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0.707, -0.707, 0], [0.408, 0.408, -0.816]], np.float32)
 # A glint starts at this many times the expected noise, and counts in full at that many.
@@ -34,8 +38,6 @@ class Glints:
     """(n, height, width, 3): what the fit left, in OPPONENTS."""
     sheen: Array
     """(n, rows, columns): how much brighter each part of the page is than the frame's exposure explains."""
-    likeness: Array
-    """(n, height, width): the share of the resting picture's detail that each frame shows there."""
 
     @cached_property
     def heat(self) -> Array:
@@ -55,7 +57,7 @@ def find_glints(frames: Array) -> Glints:
     color_floor = 0.6 + 0.14 * color_edges + 0.02 * luma_edges
     level = cv2.blur(resting, DETAIL).mean(axis=2) + 8
 
-    strength, change, sheen, likeness = [], [], [], []
+    strength, change, sheen = [], [], []
     for frame in small:
         pixels = frame.astype(np.float32)
         smooth = cv2.blur(pixels, DETAIL)
@@ -74,13 +76,13 @@ def find_glints(frames: Array) -> Glints:
         luma_noise = luma_floor + 0.12 * glare + 0.8 * cv2.blur(np.abs(luma), (31, 31))
         color_noise = color_floor + 0.025 * glare + 1.0 * float(np.median(color[::4, ::4]))
         surprise = cv2.magnitude(np.maximum(luma, 0) / luma_noise, color / color_noise)
-        strength.append(np.clip((surprise - ONSET) / (FULL - ONSET), 0, 1))
+        open_to_view = cv2.erode(shine, np.ones((11, 11), np.uint8)) > -COVERED
+        strength.append(np.clip((surprise - ONSET) / (FULL - ONSET), 0, 1) * open_to_view)
         change.append(left)
-        sheen.append(shine[8::16, 8::16])
-        likeness.append(gain[..., 1])
+        sheen.append(shine[CELLS])
     lit = np.stack(strength)
     lit[:, :MARGIN] = lit[:, -MARGIN:] = lit[:, :, :MARGIN] = lit[:, :, -MARGIN:] = 0
-    return Glints(cv2.convertScaleAbs(resting), lit, np.stack(change), np.stack(sheen), np.stack(likeness))
+    return Glints(cv2.convertScaleAbs(resting), lit, np.stack(change), np.stack(sheen))
 
 
 def _resting(frames: list[Image]) -> Array:

@@ -12,8 +12,9 @@ from intaglio.checks.hologram.signals import MATCH
 from intaglio.errors import InputError
 from intaglio.observation import Stack
 
-# Glare and codec noise rarely get this hot, and never over this share of the page.
-SURELY_LIT, MIN_SHARE = 0.5, 0.003
+SURELY_LIT = 0.5
+# Glare and codec noise do not reach full heat over this share of the page.
+MIN_SHARE = 0.002
 # A mask over more of the page than this would be satisfied by any foil.
 MAX_SHARE = 0.4
 
@@ -21,7 +22,7 @@ MAX_SHARE = 0.4
 def learn_mask(stacks: Sequence[Stack]) -> Gray:
     """Framed like the stacks. With several clips, at least two must show the same hologram."""
     heats = [find_glints(stack.frames).heat for stack in stacks]
-    heats = [heat for heat in heats if MIN_SHARE <= (heat > SURELY_LIT).mean() <= MAX_SHARE]
+    heats = [heat for heat in heats if MIN_SHARE <= (heat == 1).mean() <= MAX_SHARE]
     if not heats:
         raise InputError("the genuine clips show no hologram: tilt the document slowly under one bright lamp")
     richest, *others = sorted(heats, key=lambda heat: -heat.sum())

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from intaglio.arrays import Array
-from intaglio.checks.hologram.glints import Glints
+from intaglio.checks.hologram.glints import CELLS, Glints
 
 # A frame is lit when it shows this many pixels' worth of glints, and a tenth of what the best ones show.
 MIN_LIT_PIXELS = 3
@@ -17,7 +18,8 @@ GLINT_WIDTH = 3.0
 # Frames this many steps apart are no more alike for being close in time.
 FORGOTTEN_AFTER = 6
 # Levels above its usual brightness at which a part of the page is under glare.
-GLARE_LEVEL = 30
+GLARE_LEVEL = 40
+WASHED_OUT = 235
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ def measure_motion(glints: Glints, near: Array, tilts: Array | None) -> Motion:
     count, chains = connected_components(alike > SAME_APPEARANCE)
     linked = (chains[:, None] == chains) & ~np.eye(len(lit), dtype=bool)
     held = float(((alike * linked).sum(axis=1) / np.maximum(linked.sum(axis=1), 1)).mean())
-    travel = max(light_travel(glints.sheen, lit[chains == chain]) for chain in range(count))
+    stays = [lit[chains == chain] for chain in range(count)]
+    travel = max((light_travel(glints, frames) for frames in stays if len(frames) > 1), default=0.0)
     if tilts is None:
         return Motion(len(lit), held, travel, None, 0.0)
 
@@ -67,11 +70,11 @@ def _beyond_time(pairs: Array, steps: Array) -> Array:
     return pairs - (np.bincount(steps, pairs) / np.maximum(np.bincount(steps), 1))[steps]
 
 
-def light_travel(sheen: Array, frames: Array | slice = slice(None)) -> float:
-    """How far apart, in document widths, the glare was seen in these frames."""
-    glare = np.maximum(sheen - np.quantile(sheen, 0.2, axis=0) - GLARE_LEVEL, 0)[frames]
-    glare = glare[np.count_nonzero(glare, axis=(1, 2)) >= 2]
-    places = (
-        np.tensordot(glare, np.indices(sheen.shape[1:]), ((1, 2), (1, 2))) / glare.sum(axis=(1, 2))[:, None]
-    )
-    return float(np.linalg.norm(places[:, None] - places, axis=2).max(initial=0)) / sheen.shape[2]
+def light_travel(glints: Glints, frames: Array | slice = np.s_[:]) -> float:
+    """How far apart, in document widths, the middle of the glare was seen in these frames."""
+    passing = np.maximum(glints.sheen - np.quantile(glints.sheen, 0.2, axis=0) - GLARE_LEVEL, 0)[frames]
+    # A reflection that stays put flickers at its rims. Counting its core keeps that from looking like travel.
+    parked = (cv2.blur(glints.resting, (9, 9))[CELLS].min(axis=2) > WASHED_OUT) * 2 * GLARE_LEVEL
+    glare = passing[np.count_nonzero(passing, axis=(1, 2)) >= 2] + parked
+    places = np.tensordot(glare, np.indices(parked.shape), ((1, 2), (1, 2))) / glare.sum(axis=(1, 2))[:, None]
+    return float(np.linalg.norm(places[:, None] - places, axis=2).max(initial=0)) / parked.shape[1]

@@ -8,11 +8,17 @@ import numpy as np
 from intaglio.arrays import Array, Box, Gray
 
 # Foil is laminated with some play, and a specimen is cropped with some: in document widths and degrees.
-MAX_SHIFT = 0.05
+MAX_SHIFT = 0.08
 TURNS, STRETCHES = (-1.2, 1.2), (0.98, 1.02)
 SURROUNDINGS = (15, 15)
-# In document widths from the portrait's box, which is not exact: surely inside, surely outside, still near.
-PORTRAIT_MARGINS = (-0.018, 0.012, 0.12)
+# Noise fits somewhere about this well. The mask then stays where it was enrolled.
+CHANCE_FIT = 8.0
+# Line art keeps next to none of its area when five pixels are shaved off it; a painted patch keeps more.
+SOLID = 0.35
+# A patch matches when it is about five times as hot as the rest of the page, and well above codec noise.
+CONTRAST_SCALE, CONTRAST_FLOOR = 2.6, 0.005
+# In document widths from the edge of the portrait's box.
+PORTRAIT_DEPTHS, BESIDE_PORTRAIT = (0.06, 0.05, 0.04, 0.03, 0.02), 0.12
 # Pixels of the heat map; about 10 square millimeters of a passport.
 MIN_OVER_PORTRAIT = 40
 
@@ -36,15 +42,8 @@ def fit_mask(heat: Array, mask: Gray) -> Shape:
     drawn = cv2.resize(mask, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
     # Lines are thinner than a pixel here, and shine as brightly as solid shapes.
     drawn = np.sqrt(drawn)
-    correlate = _Correlator(heat)
-    best = correlate(drawn, np.eye(2))
-    for turn in TURNS:
-        best = max(best, correlate(drawn, cv2.getRotationMatrix2D((0, 0), turn, 1)[:, :2]), key=_score)
-    for axis in np.eye(2):
-        tries = [correlate(drawn, np.diag(1 + axis * (stretch - 1)) @ best[2]) for stretch in STRETCHES]
-        best = max(best, *tries, key=_score)
-    match, expected, _ = best
-
+    solid = cv2.erode(drawn, np.ones((11, 11), np.uint8)).sum() > SOLID * drawn.sum()
+    match, expected = (_contrast(heat, drawn), drawn) if solid else _best_fit(heat, drawn)
     near = cv2.dilate(expected, np.ones((3, 3), np.uint8)) > 0.25
     lit = lit_share(heat, expected, near, np.ones_like(near))
     return Shape(expected, near, match, lit, stray=float((heat[~near] ** 2).sum() / (expected.sum() + 1e-6)))
@@ -54,6 +53,24 @@ def lit_share(heat: Array, expected: Array, near: Array, part: Array) -> float:
     around = part & ~near & (cv2.dilate(near.astype(np.uint8), np.ones(SURROUNDINGS, np.uint8)) > 0)
     inside = float((heat * expected)[part].sum() / (expected[part].sum() + 1e-6))
     return max(0.0, inside - float(heat[around].sum() / (around.sum() + 1e-6)))
+
+
+def _contrast(heat: Array, drawn: Array) -> float:
+    """For a mask that only outlines an area: how much hotter it is than the rest, on `match`'s scale."""
+    away = cv2.dilate(drawn, np.ones(SURROUNDINGS, np.uint8)) == 0
+    inside, outside = ((heat**2 * part).sum() / (part.sum() + 1e-6) for part in (drawn, away))
+    return float(CONTRAST_SCALE * inside / (outside + CONTRAST_FLOOR))
+
+
+def _best_fit(heat: Array, drawn: Array) -> tuple[float, Array]:
+    correlate = _Correlator(heat)
+    best = correlate(drawn, np.eye(2))
+    for turn in TURNS:
+        best = max(best, correlate(drawn, cv2.getRotationMatrix2D((0, 0), turn, 1)[:, :2]), key=_score)
+    for axis in np.eye(2):
+        tries = [correlate(drawn, np.diag(1 + axis * (stretch - 1)) @ best[2]) for stretch in STRETCHES]
+        best = max(best, *tries, key=_score)
+    return best[0], best[1] if best[0] >= CHANCE_FIT else drawn
 
 
 def _score(fit: tuple[float, Array, Array]) -> float:
@@ -98,12 +115,16 @@ class Coverage:
 
 def cover(heat: Array, shape: Shape, portrait: Box) -> Coverage | None:
     """None when too little of the mask lies over the portrait to ask for it."""
-    inside, outside, around = (region(heat.shape, portrait, margin) for margin in PORTRAIT_MARGINS)
+    box = region(heat.shape, portrait)
+    # The box is not exact, so only the deeper half of the mask in it is surely on the portrait.
+    for depth in PORTRAIT_DEPTHS:
+        inside = region(heat.shape, portrait, -depth)
+        if shape.expected[inside].sum() >= max(MIN_OVER_PORTRAIT, shape.expected[box].sum() / 2):
+            break
     if shape.expected[inside].sum() < MIN_OVER_PORTRAIT:
         return None
-    return Coverage(
-        *(lit_share(heat, shape.expected, shape.near, part) for part in (inside, around & ~outside))
-    )
+    beside = region(heat.shape, portrait, BESIDE_PORTRAIT) & ~box
+    return Coverage(*(lit_share(heat, shape.expected, shape.near, part) for part in (inside, beside)))
 
 
 def region(shape: tuple[int, ...], box: Box, margin: float = 0) -> Array:

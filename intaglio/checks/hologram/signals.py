@@ -17,7 +17,9 @@ MATCH = (13.0, 8.0)
 EMBEDDING_SAY = 1.2
 # With less of the mask lit, or in fewer frames, one glint could be a sticker.
 MIN_LIT, MIN_LIT_FRAMES = 0.02, 4
-# These two only choose the name of a failure.
+# A codec is noisiest on colored ink, so a printed hologram flickers a little in the right shape.
+PRINT_DISCOUNT = 0.3
+# From these on, a hologram that is missing is called static, or a mismatch.
 PRINTED_MATCH, STRAY = 9.0, 0.08
 HELD = (0.68, 0.75)
 FOLLOWS_TILT, MIN_REVISITS = (0.33, 0.15), 1.0
@@ -39,6 +41,7 @@ def weigh(evidence: Evidence, change: float, clear: bool) -> dict[Reason, float]
     tilted = evidence.tilt_degrees is None or evidence.tilt_degrees >= MIN_TILT_DEGREES
     fair = clear and tilted and evidence.frames >= MIN_FRAMES
     match = shape.match * float(np.clip(change**0.25, 1 / EMBEDDING_SAY, EMBEDDING_SAY))
+    match -= PRINT_DISCOUNT * max(evidence.printed - PRINTED_MATCH, 0)
     missing = suspicion(match, *MATCH)
 
     questions = [(_name_of_absence(evidence), missing, evidence.light_travel >= MIN_LIGHT_TRAVEL)]

@@ -20,7 +20,7 @@ FIRST_WAIT, LONGEST_WAIT_LOST, LONGEST_WAIT_UNKNOWN = 0.15, 0.7, 1.9
 # An unknown rectangle seen in fewer frames is a blur, or the edge of a card being turned over.
 FLEETING_FRAMES = 5
 # A sighting is made again once the document is this much clearer than it was then.
-MUCH_CLEARER = 2.0
+MUCH_CLEARER = 3.0
 SAME_PLACE = 0.5
 
 

@@ -14,8 +14,8 @@ from intaglio.documents import geometry
 # Corners are taken from every cell of this grid, so that the MRZ does not supply them all.
 GRID = (6, 4)
 CORNERS_PER_CELL = 5
-# Unrelated pictures agree on up to 10 corners by chance; a half-covered document keeps over 30.
-MIN_AGREEING = 16
+# Two types agreed on up to 28% of their corners, mostly in the zone; 99.5% of a clip's frames on over 59%.
+MIN_AGREEING, MIN_AGREEING_SHARE = 16, 0.4
 # A bent page leaves its best plane by about this many pixels.
 TOLERANCE = 1.5
 # After a correction of fewer pixels than this, another pass moves nothing.
@@ -31,11 +31,10 @@ def flatten(gray: Gray) -> Gray:
 
 def clarity(gray: Gray) -> float:
     """Fine detail in the weaker direction. Blur, glare and bad exposure all lower it."""
-    small = geometry.halve(gray)
-    across = cv2.norm(small[:, 1:], small[:, :-1], cv2.NORM_L1)
-    down = cv2.norm(small[1:], small[:-1], cv2.NORM_L1)
-    washed_out = np.count_nonzero(small > 245) / small.size
-    return float(min(across, down) / small.size * (1 - washed_out) ** 8)
+    across = cv2.norm(gray[:, 1:], gray[:, :-1], cv2.NORM_L2)
+    down = cv2.norm(gray[1:], gray[:-1], cv2.NORM_L2)
+    washed_out = np.count_nonzero(gray > 245) / gray.size
+    return float(min(across, down) / gray.size**0.5 * (1 - washed_out) ** 6)
 
 
 class Keyframe:
@@ -97,7 +96,7 @@ class Keyframe:
     def _correct(self, gray: Gray, quad: Quad, coarse: bool) -> Quad | None:
         own = self._coarse if coarse else self._fine
         corners = np.ascontiguousarray(self._corners[::2] / 2 if coarse else self._corners)
-        needed = MIN_AGREEING * 3 // 4 if coarse else MIN_AGREEING
+        needed = MIN_AGREEING * 3 // 4 if coarse else max(MIN_AGREEING, MIN_AGREEING_SHARE * len(corners))
         if len(corners) < needed:
             return None
         seen = flatten(geometry.rectify(gray, quad, own.shape[1], own.shape[0]))
