@@ -55,7 +55,7 @@ def main(
     folder.mkdir(parents=True, exist_ok=True)
     settings = Settings(home=folder / "home")
     with progress() as report:
-        captures = []
+        captures: list[LabelledCapture] = []
         for done, seed in enumerate(seeds):
             report("Filming", done, holders)
             captures += _filmed(folder, seed)

@@ -127,7 +127,15 @@ def write_clip(path: Path, frames: Iterable[ClipFrame | Image], fps: float, qual
         container.mux(stream.encode())
 
 
-def shining(page: Image, gratings: Gratings, light: Array) -> Image:
+def overlaid(frames: Array, design: Design, rng: np.random.Generator) -> Array:
+    """Registered frames of any document, 5 a second, with the design's hologram rendered onto them."""
+    motion, lamps = Motion(rng, design.aspect, (1280, 720), 1), room_lamps(rng)
+    gratings = hologram_of(design).laminated((frames.shape[2], frames.shape[1]), rng)
+    lights = (gratings.light(*motion.seen_from_page(step / 5, lamps)) for step in range(len(frames)))
+    return np.stack([_shining(frame, gratings, light) for frame, light in zip(frames, lights, strict=True)])
+
+
+def _shining(page: Image, gratings: Gratings, light: Array) -> Image:
     """The page with the gratings' light added, which happens before a camera's gamma."""
     lit = page.copy()
     under = lit[gratings.rows, gratings.columns].astype(np.float32) / 255
@@ -164,7 +172,7 @@ def _page(
         count, printer = 1 if label == "hologram_photocopy" else rng.integers(2, 7), rng.integers(2**31)
         prints = [
             printers.reprint(
-                shining(page, gratings, 1.5 * light), (240,) * 3, np.random.default_rng(printer), False
+                _shining(page, gratings, 1.5 * light), (240,) * 3, np.random.default_rng(printer), False
             )
             for light in moments[-count:]
         ]
@@ -172,12 +180,12 @@ def _page(
         return lambda time: prints[int(time / shown_for) % count]
     if label == "portrait_replaced":
         impostor = geometry.resize(artwork.draw(design, Holder.from_seed(int(rng.integers(2**31)))), *size)
-        artwork.cut(page, design.portrait)[:] = artwork.cut(impostor, design.portrait) * rng.uniform(
+        geometry.cut(page, design.portrait)[:] = geometry.cut(impostor, design.portrait) * rng.uniform(
             0.78, 0.9
         )
         gratings = gratings.without(design.portrait)
     seen = pretended if label == "hologram_animated" else lighting
-    return lambda time: shining(page, gratings, brilliance * gratings.light(*seen(time)))
+    return lambda time: _shining(page, gratings, brilliance * gratings.light(*seen(time)))
 
 
 def _drawn(page: Image, gratings: Gratings, rng: np.random.Generator) -> Image:

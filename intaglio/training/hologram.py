@@ -19,7 +19,7 @@ from intaglio.observation import STACK_FPS, STACK_WIDTH
 from intaglio.releases import Release
 from intaglio.settings import Settings
 from intaglio.simulator.camera import compressed
-from intaglio.simulator.clips import ClipLabel, film
+from intaglio.simulator.clips import ClipLabel, film, overlaid
 from intaglio.simulator.designs import Design, Holder
 from intaglio.simulator.hologram import hologram_of
 from intaglio.training.export import export
@@ -55,7 +55,8 @@ class Example:
 def train(run: TrainingRun, backbone: str = BACKBONE, side: int = SIDE, originals_only: bool = False) -> None:
     labels = ("genuine", *STATIC_ATTACKS)
     own = [c for c in run.captures if c.label in labels and splits.split_of(c.group) == "train"]
-    real = [example for capture in own for example in examples_of(capture, run.release, side)]
+    rng = np.random.default_rng(run.seed)
+    real = [example for capture in own for example in examples_of(capture, run.release, side, rng)]
     examples = [*real, *_simulated(run, side)]
     folds = splits.folds([example.holder for example in examples], 5, run.seed)
     training = [example for example, fold in zip(examples, folds, strict=True) if fold]
@@ -75,16 +76,22 @@ def train(run: TrainingRun, backbone: str = BACKBONE, side: int = SIDE, original
     export(module, run.out, NAME, ModelRecord(arguments=arguments, training=record), examples[0].regions[:4])
 
 
-def examples_of(capture: LabelledCapture, release: Release, side: int) -> Iterator[Example]:
-    """Nothing for a photo, or for a clip in which no document is found."""
+def examples_of(
+    capture: LabelledCapture, release: Release, side: int, rng: np.random.Generator | None = None
+) -> Iterator[Example]:
+    """Nothing for a photo. With `rng`, a clip without a hologram comes again with one rendered onto it."""
     for observation in observe(capture.path, 0, capture.cropped, release, Settings()):
-        if observation.stack and len(observation.stack.frames) > 1:
+        if observation.stack and len(frames := observation.stack.frames) > 1:
             facts = observation.facts.type
             mask = release.catalog.template(facts.name, facts.side).hologram_mask if facts else None
-            regions = portrait_regions(
-                observation.stack.frames, mask, facts.portrait if facts else None, side
+            portrait = facts.portrait if facts else None
+            yield Example(
+                portrait_regions(frames, mask, portrait, side), capture.label == "genuine", capture.group
             )
-            yield Example(regions, capture.label == "genuine", capture.group)
+            if rng and capture.label == "hologram_none":
+                design = Design(FIRST_SEED + int(rng.integers(10_000)))
+                lit, mask = overlaid(frames, design, rng), hologram_of(design).mask
+                yield Example(portrait_regions(lit, mask, portrait, side), True, capture.group)
 
 
 def fit_embedding(

@@ -150,6 +150,16 @@ def test_a_clip_of_many_documents_is_refused():
         followed([shot for seed in range(1, 6) for shot in shots(seed)[:3]])
 
 
+def test_an_unknown_document_beside_a_known_one_is_reported():
+    tracks, _ = followed([changed(shot, known=False) for shot in shots(2)] + shots(1))
+    assert [track.sighting.template for track in tracks] == [None, Design(1).name]
+
+
+def test_many_unknown_rectangles_are_no_error():
+    clip = [changed(shot, known=False) for seed in range(1, 6) for shot in shots(seed)]
+    assert len(followed(clip)[0]) == 4
+
+
 def test_an_empty_scene_gives_no_track_and_is_seldom_searched():
     tracks, asked = followed([WALL] * 40)
     assert not tracks

@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from intaglio.training.hologram import Example, augmented, best_threshold, f_score, triplet
+from intaglio.evaluation import splits
+from intaglio.evaluation.labels import LabelledCapture
+from intaglio.inference.bundle import Bundle
+from intaglio.releases import Shelf
+from intaglio.simulator.clips import film, write_clip
+from intaglio.simulator.designs import Design, Holder
+from intaglio.training.hologram import Example, augmented, best_threshold, f_score, train, triplet
+from intaglio.training.run import TrainingRun
 
 
 def clip(number, genuine, holder):
@@ -41,3 +48,30 @@ def test_the_threshold_has_the_best_f_score():
     scores, genuine = np.array([1.0, 2, 3, 4, 5, 6]), np.array([False, False, True, False, True, True])
     assert best_threshold(scores, genuine) == 4.5
     assert f_score(scores < 4.5, genuine) == pytest.approx(6 / 7)
+
+
+def test_training_on_own_and_simulated_clips_writes_a_model_that_serves(tmp_path):
+    group = next(name for name in map(str, range(20)) if splits.split_of(name) == "train")
+    held_out = next(name for name in map(str, range(20)) if splits.split_of(name) != "train")
+    rng = np.random.default_rng(0)
+    frames = film(
+        Design(1), Holder.from_seed(1), "hologram_none", rng, cropped=True, size=(512, 0), seconds=2
+    )
+    write_clip(tmp_path / "clip.mp4", frames, 5)
+    captures = [
+        LabelledCapture(path=tmp_path / "clip.mp4", label="hologram_none", group=name, cropped=True)
+        for name in (group, held_out)
+    ]
+    release = Shelf(tmp_path).default()
+    train(
+        TrainingRun(captures, release, tmp_path / "out", tmp_path / "work", release.bundle, effort=0.002),
+        side=64,
+    )
+
+    bundle = Bundle(tmp_path / "out")
+    record = bundle.record("hologram")
+    assert record.training["groups"] == splits.fingerprints([group])
+    assert record.training["clips"]["own"] == 2
+    assert record.training["threshold"] > 0
+    pictures = rng.integers(256, size=(3, *record.input_shape), dtype=np.uint8)
+    assert not np.allclose(bundle.network("hologram")(pictures)[0], bundle.network("hologram")(pictures)[1])

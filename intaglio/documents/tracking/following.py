@@ -33,7 +33,10 @@ def follow(frames: Iterable[Frame], find: Find, cropped: bool) -> list[Track]:
     for frame in frames:
         follower.see(frame.time, frame.rgb())
     trails = [trail for trail in follower.trails if not _fleeting(trail)] or follower.trails[-1:]
-    return [trail.finish(cropped) for trail in trails]
+    known = [trail for trail in trails if trail.sighting.template]
+    # A document can be followed for a while, and lost, before it is first recognized.
+    distinct = [trail for trail in trails if trail in known or not any(map(trail.shows, known))]
+    return [trail.finish(cropped) for trail in distinct]
 
 
 def _fleeting(trail: Trail) -> bool:
@@ -118,6 +121,10 @@ class _Follower:
             return
         self.trails = [trail for trail in self.trails if not _fleeting(trail)]
         if len(self.trails) == MAX_DOCUMENTS:
-            raise LimitExceeded(f"the clip shows more than {MAX_DOCUMENTS} documents, the limit for one clip")
+            unknown = [trail for trail in self.trails if trail.sighting.template is None]
+            if not unknown:
+                raise LimitExceeded(f"the clip shows more than {MAX_DOCUMENTS} documents, which is the limit")
+            # A camera that pans across a desk meets any number of rectangles.
+            self.trails.remove(min(unknown, key=len))
         self._current = Trail(sighting, time, image)
         self.trails.append(self._current)

@@ -6,13 +6,10 @@ import numpy as np
 from intaglio.arrays import Array, Quad
 from intaglio.documents import geometry
 
-# Phones film through a lens of about 28 mm in full-frame terms: this share of the frame's long side.
-FOCAL_LENGTH = 0.8
-
 
 def tilt(quad: Quad, aspect: float, size: tuple[int, int]) -> Array:
     """Degrees between the line of sight and the document's normal, along its x and y axes."""
-    rays = (quad - np.array(size) / 2) / (FOCAL_LENGTH * max(size))
+    rays = (quad - np.array(size) / 2) / (geometry.FOCAL_LENGTH * max(size))
     if geometry.is_mirrored(quad):
         rays = rays * (-1, 1)
     model = np.c_[geometry.corners(aspect, 1) - (aspect / 2, 0.5), np.zeros(4)]

@@ -67,6 +67,11 @@ class Trail:
     def clarity_at(self, gray: Gray, quad: Quad) -> float:
         return clarity(geometry.rectify(gray, quad, *self.size))
 
+    def shows(self, other: "Trail") -> bool:
+        """Whether the other trail's document is in this one's best frame."""
+        gray = cv2.cvtColor(self._views[0].image, cv2.COLOR_RGB2GRAY)
+        return other.keyframe.search(gray) is not None
+
     def anchor(self, time: float, image: Image, quad: Quad) -> None:
         """Add a frame whose quad comes from recognition, and register later ones to it."""
         self.keyframe = Keyframe(self._keep(time, image, quad), geometry.is_mirrored(quad))
