@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import and_, func, inspect, select
+from sqlalchemy import and_, func, select
 from sqlalchemy.orm import Session
 
 from db.database import Database, Lock, now, take
@@ -71,10 +71,15 @@ def log(session: Session, actor: Actor, action: str, case: Case | None = None, /
     session.add(event)
 
 
+def columns(row: AuditEvent | Decision) -> dict[str, Any]:
+    return {
+        column.name: getattr(row, column.name) for column in row.__table__.columns if column.name != "hash"
+    }
+
+
 def digest(row: AuditEvent | Decision, previous: str = "") -> str:
     """SHA-256 of the previous hash and the row's other columns as compact JSON with sorted keys."""
-    columns = {name: getattr(row, name) for name in inspect(type(row)).columns.keys() if name != "hash"}  # noqa: SIM118
-    text = json.dumps(columns, sort_keys=True, separators=(",", ":"), default=datetime.isoformat)
+    text = json.dumps(columns(row), sort_keys=True, separators=(",", ":"), default=datetime.isoformat)
     return hashlib.sha256((previous + text).encode()).hexdigest()
 
 
@@ -87,7 +92,7 @@ def events_of(session: Session, case_id: str) -> list[AuditEvent]:
 def breaks(database: Database, saved: Head | None = None) -> Iterator[str]:
     """Everything that is wrong with the chain and the decisions; nothing when they are intact."""
     last = Head()
-    for event, decision in _walk(database):
+    for event, decision in walk(database):
         if event.sequence != last.sequence + 1:
             yield f"events {last.sequence + 1} to {event.sequence - 1} were removed"
         elif event.hash != digest(event, last.hash):
@@ -111,7 +116,7 @@ _VOUCHES = and_(
 )
 
 
-def _walk(database: Database) -> Iterator[tuple[AuditEvent, Decision | None]]:
+def walk(database: Database) -> Iterator[tuple[AuditEvent, Decision | None]]:
     pairs = select(AuditEvent, Decision).outerjoin(Decision, _VOUCHES).order_by(AuditEvent.sequence)
     page = pairs
     while True:

@@ -7,19 +7,20 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from db.audit import Actor
+from db.audit import Actor, columns
 from db.errors import NotFound
 from db.tables import Case, Decision, PersonalData
 from intaglio.decision import personal
 from intaglio.decision.messages import MESSAGES
 from intaglio.findings import Submission
-from intaglio.reasons import Verdict
+from intaglio.reasons import Reason, Verdict
 from intaglio.result import CaseResult
 
 
 class Review(BaseModel):
     reviewer: str
     verdict: Verdict
+    reasons: list[Reason]
     decided_at: datetime
     note: str | None = Field(default=None, description="Left out of webhooks, and gone after erasure.")
 
@@ -76,12 +77,8 @@ def view(session: Session, case: Case, *, with_personal: bool) -> CaseView:
     if machine:
         shown.machine_verdict = Verdict(machine.verdict)
     if review:
-        shown.review = Review(
-            reviewer=review.actor,
-            verdict=Verdict(review.verdict),
-            decided_at=review.decided_at,
-            note=holder.review_note if holder else None,
-        )
+        note = holder.review_note if holder else None
+        shown.review = Review.model_validate(columns(review) | {"reviewer": review.actor, "note": note})
     else:
         # Beside a sign of attack, advice on taking a better picture would only help a fraudster.
         decisive = [reason for reason in shown.reasons if reason.verdict is shown.verdict] or shown.reasons

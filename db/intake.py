@@ -14,8 +14,9 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from db import archives, graph, releases, sweeps
+from db import archives, audit, graph, releases, sweeps
 from db.audit import Actor
+from db.cases import find
 from db.database import now
 from db.errors import Conflict, StoreUnavailable
 from db.records import Records
@@ -98,6 +99,18 @@ def accept(
             if isinstance(error, IntegrityError) and (earlier := _earlier(records, case)):
                 return Accepted(earlier, [])
             raise
+
+
+def rerun(records: Records, actor: Actor, case_id: str) -> list[graph.Ready]:
+    """Start a failed case again, under the release that it was submitted with."""
+    with records.database.write() as session:
+        case = find(session, case_id, actor, lock=True)
+        if case.status != "failed" or case.erased_at:
+            raise Conflict("not_failed", "only a failed case that is not erased can be run again")
+        case.status, case.failure, case.failure_detail, case.finished_at = "queued", None, None, None
+        ready = graph.start(session, case, records.settings)
+        audit.log(session, actor, "case.rerun", case)
+        return ready
 
 
 def media_key(capture: Capture) -> str:

@@ -2,8 +2,9 @@
 
 import hashlib
 import secrets
-from typing import TYPE_CHECKING, Literal
+from typing import Annotated, Literal
 
+from pydantic import Field, StringConstraints
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
@@ -15,10 +16,22 @@ from db.errors import Conflict
 from db.records import Records
 from db.tables import Capture, Case, CaseReason, CheckRow, Decision, PersonalData, StepRun
 from intaglio.decision import personal
+from intaglio.findings import Record
+from intaglio.reasons import Reason, Verdict
 from intaglio.result import CaseResult
 
-if TYPE_CHECKING:
-    from db.graph import Ready
+ATTACKS = [reason.value for reason in Reason if reason.verdict is Verdict.REJECT]
+
+
+class Judgment(Record):
+    """What a reviewer says of a case."""
+
+    verdict: Literal["accept", "reject"]
+    note: Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")]
+    attack: Annotated[str, StringConstraints(pattern=f"^({'|'.join(ATTACKS)})$")] | None = Field(
+        default=None,
+        description="With `reject`: the attack that was seen, which labels the case for training.",
+    )
 
 
 def decide(session: Session, records: Records, case: Case, result: CaseResult) -> None:
@@ -36,7 +49,8 @@ def decide(session: Session, records: Records, case: Case, result: CaseResult) -
         "policy": case.policy,
     }
     counts = _close(session, records, case, "decided")
-    case.verdict, case.document_type = public.verdict.value, public.document and public.document.type
+    case.verdict = public.verdict.value
+    case.document_type = public.document.type if public.document else None
     decision = Decision(
         source="machine",
         actor=MACHINE.name,
@@ -77,23 +91,8 @@ def fail(session: Session, records: Records, case: Case, failure: str, detail: s
     tallies.add(session, case.tenant, counts)
 
 
-def rerun(records: Records, actor: Actor, case_id: str) -> "list[Ready]":
-    """Start a failed case again, under the release that it was submitted with."""
-    from db import graph
-
-    with records.database.write() as session:
-        case = find(session, case_id, actor, lock=True)
-        if case.status != "failed" or case.erased_at:
-            raise Conflict("not_failed", "only a failed case that is not erased can be run again")
-        case.status, case.failure, case.failure_detail, case.finished_at = "queued", None, None, None
-        ready = graph.start(session, case, records.settings)
-        audit.log(session, actor, "case.rerun", case)
-        return ready
-
-
-def review(
-    records: Records, actor: Actor, case_id: str, verdict: Literal["accept", "reject"], note: str
-) -> CaseView:
+def review(records: Records, actor: Actor, case_id: str, judgment: Judgment) -> CaseView:
+    verdict, note = judgment.verdict, judgment.note
     with records.database.write() as session:
         case = find(session, case_id, actor, lock=True)
         if case.erased_at:
@@ -108,7 +107,8 @@ def review(
         session.add(holder)
         case.verdict, case.reviewer, case.revision = verdict, actor.name, case.revision + 1
         basis = {"note": hashlib.sha256((holder.note_salt + note).encode()).hexdigest()}
-        decision = Decision(source="reviewer", actor=actor.name, reasons=[], basis=basis)
+        reasons = [judgment.attack] if judgment.attack and verdict == "reject" else []
+        decision = Decision(source="reviewer", actor=actor.name, reasons=reasons, basis=basis)
         _append(session, case, decision, actor, "case.reviewed")
         tallies.add(session, case.tenant, {("review", verdict): 1})
         return view(session, case, with_personal=True)

@@ -16,6 +16,7 @@ from intaglio.reasons import Reason, Verdict
 from intaglio.result import Status
 
 EXPORT_PAGE = 1000
+_COLUMNS = {"reference", "status", "verdict", "document_type", "policy", "reviewer"}
 
 
 def _in_utc(moment: datetime) -> datetime:
@@ -107,7 +108,7 @@ def _query(tenant: str | None, filters: Filters, cursor: str | None) -> Select[*
         "risk": Decision.risk,
         "legal_hold": Case.legal_hold.is_not(None),
     }
-    columns = [
+    columns: list[Any] = [
         (derived[name] if name in derived else getattr(Case, name)).label(name)
         for name in Summary.model_fields
     ]
@@ -118,9 +119,7 @@ def _query(tenant: str | None, filters: Filters, cursor: str | None) -> Select[*
         query = query.join(CaseReason, CaseReason.case_id == Case.id)
         query = query.where(CaseReason.reason == filters.reason.value)
         time, identity = CaseReason.submitted_at, CaseReason.case_id
-    equal = filters.model_dump(mode="json", exclude={"reason", "since", "until", "order"}) | {
-        "tenant": tenant
-    }
+    equal = filters.model_dump(mode="json", include=_COLUMNS) | {"tenant": tenant}
     query = query.where(*(getattr(Case, name) == value for name, value in equal.items() if value is not None))
     if filters.since:
         query = query.where(time >= filters.since)

@@ -46,6 +46,10 @@ class MediaStore:
                 for part in (Path(key), *Path(key).parents):
                     _flush(self._folder / part)
 
+    def probe(self) -> None:
+        """Raises unless the store takes a write."""
+        self.put("probe", bytes(2**12), durable=False)
+
     def get(self, key: str) -> bytes:
         with self._reading():
             return bytes(self._objects.get(key).bytes())

@@ -1,25 +1,41 @@
 """One line for each failure that lies in the set-up and not in the code."""
 
-from obstore.exceptions import BaseError as StoreError
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
 from pydantic import ValidationError
-from redis import RedisError
 from sqlalchemy.exc import OperationalError
+
+from db.errors import StoreUnavailable
+from intaglio.errors import InputError
 
 
 def explain(error: Exception) -> str | None:
     match error:
         case ValidationError() if error.title.endswith("Settings"):
-            problem = error.errors()[0]
-            return f"INTAGLIO_{str(problem['loc'][0]).upper()}: {problem['msg']}"
+            return f"INTAGLIO_{str(error.errors()[0]['loc'][0]).upper()}: {error.errors()[0]['msg']}"
         case OperationalError():
             return f"the database is not available: {_first_line(error.orig)}"
-        case StoreError():
+        case StoreUnavailable():
             return f"the media store is not available: {_first_line(error)}"
-        case RedisError():
-            return f"the broker is not available: {_first_line(error)}"
         case OSError():
             return _first_line(error)
     return None
+
+
+def first_problem(problems: Sequence[Mapping[str, Any]]) -> str:
+    """Of pydantic's list. It names the field, and never repeats the value."""
+    place = [str(part) for part in problems[0]["loc"] if part not in ("body", "query", "path", "header")]
+    return ": ".join([*place[:1], problems[0]["msg"]])
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(first_problem(error.errors())) from None
 
 
 def _first_line(error: BaseException | None) -> str:

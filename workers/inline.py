@@ -27,6 +27,8 @@ def run_case(records: Records, case_id: str) -> None:
         with records.database.read() as session:
             if not session.scalar(select(StepRun.name).where(StepRun.case_id == case_id)):
                 return
+        # With the store down or the disk full, this ends the wait with the cause.
+        records.store.probe()
         time.sleep(0.5)
         leases.expire(records)
 

@@ -13,7 +13,7 @@ from redis import RedisError
 
 from db.records import Records
 from intaglio import pipeline
-from intaglio.inference.runtime import limit_threads, resolve
+from intaglio.inference.runtime import limit_threads
 from intaglio.settings import Device
 from queue_config.app import create_app, task_name
 from queue_config.broker import Broker
@@ -54,9 +54,7 @@ for _step in pipeline.STEPS:
 def serve(settings: WorkerSettings, queues: Sequence[str], device: Device, processes: int | None) -> int:
     """Work until told to stop, and return the exit status. One process owns the GPU."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if "gpu" in queues or device == "cuda":
-        device = resolve(device)
-    processes = processes or (1 if "gpu" in queues else cores)
+    processes = processes or (1 if device == "cuda" or "cpu" not in queues else cores)
     threads = str(max(1, cores // processes))
     os.environ.update(
         settings.environment() | {DEVICE: device, THREADS: threads, "OPENBLAS_NUM_THREADS": "1"}

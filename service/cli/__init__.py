@@ -6,7 +6,7 @@ import sys
 import typer
 
 from intaglio.errors import InputError
-from service.cli import measuring
+from service.cli import access, cases, measuring, operating, releases, verifying
 
 app = typer.Typer(
     help="Which identity document is in a photo or video, and is it the real thing?",
@@ -20,8 +20,27 @@ MODELS = "Measure and train"
 OPERATING = "Run the service"
 COMPLIANCE = "Keep the record"
 
+for _verifying in (verifying.demo, verifying.verify):
+    app.command(rich_help_panel=VERIFYING)(_verifying)
+
 for _command in (measuring.evaluate, measuring.calibrate, measuring.convert):
     app.command(rich_help_panel=MODELS)(_command)
+app.add_typer(releases.app, name="releases", rich_help_panel=MODELS)
+
+for _process in (
+    operating.up,
+    operating.worker,
+    operating.reconciler,
+    operating.api,
+    operating.flower,
+    operating.migrate,
+    operating.doctor,
+):
+    app.command(rich_help_panel=OPERATING)(_process)
+app.add_typer(access.keys_app, name="keys", rich_help_panel=OPERATING)
+
+app.add_typer(cases.app, name="cases", rich_help_panel=COMPLIANCE)
+app.add_typer(access.audit_app, name="audit", rich_help_panel=COMPLIANCE)
 
 
 @app.callback()
