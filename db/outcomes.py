@@ -74,7 +74,9 @@ def decide(session: Session, records: Records, case: Case, result: CaseResult) -
         for name, check in capture.checks.items()
     )
     for reason in decision.reasons:
-        session.add(CaseReason(case_id=case.id, reason=reason, submitted_at=case.submitted_at))
+        session.add(
+            CaseReason(case_id=case.id, reason=reason, submitted_at=case.submitted_at, tenant=case.tenant)
+        )
         counts["reason", reason] += 1
     counts["verdict", case.verdict] += 1
     _append(session, case, decision, MACHINE, "case.decided")

@@ -114,13 +114,15 @@ def _query(tenant: str | None, filters: Filters, cursor: str | None) -> Select[*
     ]
     query = select(*columns).select_from(Case)
     query = query.outerjoin(Decision, and_(Decision.case_id == Case.id, Decision.source == "machine"))
-    time, identity = Case.submitted_at, Case.id
+    time, identity, owner = Case.submitted_at, Case.id, Case.tenant
     if filters.reason:
         query = query.join(CaseReason, CaseReason.case_id == Case.id)
         query = query.where(CaseReason.reason == filters.reason.value)
-        time, identity = CaseReason.submitted_at, CaseReason.case_id
-    equal = filters.model_dump(mode="json", include=_COLUMNS) | {"tenant": tenant}
-    query = query.where(*(getattr(Case, name) == value for name, value in equal.items() if value is not None))
+        time, identity, owner = CaseReason.submitted_at, CaseReason.case_id, CaseReason.tenant
+    if tenant is not None:
+        query = query.where(owner == tenant)
+    equal = filters.model_dump(mode="json", include=_COLUMNS, exclude_none=True)
+    query = query.where(*(getattr(Case, name) == value for name, value in equal.items()))
     if filters.since:
         query = query.where(time >= filters.since)
     if filters.until:

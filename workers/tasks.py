@@ -51,13 +51,19 @@ for _step in pipeline.STEPS:
     _define(_step)
 
 
-def serve(settings: WorkerSettings, queues: Sequence[str], device: Device, processes: int | None) -> int:
+def serve(
+    settings: WorkerSettings,
+    queues: Sequence[str],
+    device: Device,
+    processes: int | None,
+    threads: int | None,
+) -> int:
     """Work until told to stop, and return the exit status. One process owns the GPU."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     processes = processes or (1 if device == "cuda" or "cpu" not in queues else cores)
-    threads = str(max(1, cores // processes))
+    threads = threads or max(1, cores // processes)
     os.environ.update(
-        settings.environment() | {DEVICE: device, THREADS: threads, "OPENBLAS_NUM_THREADS": "1"}
+        settings.environment() | {DEVICE: device, THREADS: str(threads), "OPENBLAS_NUM_THREADS": "1"}
     )
     # Celery puts the working folder on the path, and the user's may have a `db` of its own.
     os.chdir(settings.home)

@@ -48,8 +48,12 @@ class CaseReason(Table):
     case_id: Mapped[str] = mapped_column(ForeignKey("cases.id"), primary_key=True)
     reason: Mapped[str] = mapped_column(primary_key=True)
     submitted_at: Mapped[datetime]
+    tenant: Mapped[str]
 
-    __table_args__ = (Index(None, "reason", "submitted_at", "case_id"),)
+    __table_args__ = (
+        Index(None, "reason", "submitted_at", "case_id"),
+        Index(None, "tenant", "reason", "submitted_at", "case_id"),
+    )
 
 
 class AuditEvent(Table):

@@ -222,11 +222,17 @@ def _create_tables() -> None:
         sa.Column("case_id", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("submitted_at", TIME, nullable=False),
+        sa.Column("tenant", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_case_reasons_case_id"),
         sa.PrimaryKeyConstraint("case_id", "reason", name="pk_case_reasons"),
     )
     op.create_index(
         "ix_case_reasons_reason_submitted_at_case_id", "case_reasons", ["reason", "submitted_at", "case_id"]
+    )
+    op.create_index(
+        "ix_case_reasons_tenant_reason_submitted_at_case_id",
+        "case_reasons",
+        ["tenant", "reason", "submitted_at", "case_id"],
     )
     op.create_table(
         "check_results",

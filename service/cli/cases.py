@@ -46,8 +46,8 @@ def list_cases(
             raise InputError(f"options go after `{context.invoked_subcommand}`, and only those that it lists")
         return
     from db import exports, search
-    from service.cli.results import badge
-    from service.cli.terminal import console, print_table
+    from service.cli.results import print_summaries
+    from service.cli.terminal import console
     from service.failures import as_input_error
 
     with as_input_error():
@@ -60,20 +60,10 @@ def list_cases(
         return
     with records.database.read() as session:
         found = search.page(session, tenant, filters, limit=limit or SHOWN)
-    rows = [
-        (
-            case.id,
-            f"{case.submitted_at:%Y-%m-%d %H:%M}",
-            badge(case),
-            case.reference,
-            case.failure or " ".join(case.reasons),
-        )
-        for case in found.cases
-    ]
-    if rows:
-        print_table(("id", "submitted (UTC)", "verdict", "reference", "why"), rows)
-    if found.next_cursor or not rows:
-        console.print("There are more; raise --limit, or export." if rows else "No case matches.")
+    if found.cases:
+        print_summaries(found.cases)
+    if found.next_cursor or not found.cases:
+        console.print("There are more; raise --limit, or export." if found.cases else "No case matches.")
 
 
 @app.command()

@@ -33,6 +33,9 @@ def worker(
         int | None,
         typer.Option("--concurrency", min=1, help="By default one a core, and 1 for the gpu queue."),
     ] = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, help="For each process; by default its share of the cores.")
+    ] = None,
 ) -> None:
     """Serve a queue. A CPU serves the gpu queue where there is no GPU."""
     if not set(queue or ()) <= set(QUEUES):
@@ -45,7 +48,7 @@ def worker(
     queues, settings = queue or QUEUES, ServiceSettings()
     chosen = resolve(device) if "gpu" in queues or device == "cuda" else "cpu"
     Records.open(settings).database.engine.dispose()
-    raise typer.Exit(tasks.serve(settings, queues, chosen, processes))
+    raise typer.Exit(tasks.serve(settings, queues, chosen, processes, threads))
 
 
 def reconciler() -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from rich.padding import Padding
 from rich.text import Text
 
 from db.cases import CaseView
@@ -11,6 +12,7 @@ from intaglio.decision.messages import MESSAGES
 from intaglio.reasons import Reason
 from service.cli.terminal import console, plain, print_table
 
+_ROOM_FOR_REASONS = 105
 _COLORS = {
     **dict.fromkeys(("accept", "pass"), "green"),
     **dict.fromkeys(("reject", "fail", "failed"), "red"),
@@ -41,7 +43,7 @@ def print_case(case: CaseView, files: Sequence[str]) -> None:
         )
     erasure = case.erased_at and f"Erased on {case.erased_at:%Y-%m-%d}."
     for line in filter(None, [*lines, case.caveat, case.failure_detail, erasure]):
-        console.print(f"  {plain(line)}")
+        console.print(Padding(plain(line), (0, 0, 0, 2), expand=False))
     if case.document:
         console.print()
         print_table(
@@ -68,6 +70,22 @@ def print_cases(cases: Sequence[tuple[Path, CaseView]]) -> None:
             for path, case in cases
         ),
     )
+
+
+def print_summaries(cases: Sequence[Summary]) -> None:
+    headers = ["id", "submitted (UTC)", "verdict", "reference", "why"]
+    rows = [
+        [
+            case.id,
+            f"{case.submitted_at:%Y-%m-%d %H:%M}",
+            badge(case),
+            case.reference,
+            case.failure or " ".join(case.reasons),
+        ]
+        for case in cases
+    ]
+    columns = len(headers) if console.width >= _ROOM_FOR_REASONS else 3
+    print_table(headers[:columns], (row[:columns] for row in rows))
 
 
 def _document(case: CaseView) -> str:

@@ -1,6 +1,7 @@
 """Writing for a person. Rich's markup is off, so that a user's text stays text."""
 
 import getpass
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -10,7 +11,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from rich.table import Table
 from rich.text import Text
 
-console = Console(markup=False, highlight=False, emoji=False)
+# Whoever reads from a pipe wants whole lines.
+console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
 
 
 def plain(value: object) -> str:

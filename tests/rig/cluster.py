@@ -56,8 +56,8 @@ class Cluster:
         self.release = releases.activate(self.records, lambda _: release, "tests", "")
         self.commands = {
             "api": ["api", "--port", str(self.port)],
-            "cpu": ["worker", "--queue", "cpu", "--concurrency", "1"],
-            "gpu": ["worker", "--queue", "gpu", "--device", "cpu"],
+            "cpu": ["worker", "--queue", "cpu", "--concurrency", "1", "--threads", "1"],
+            "gpu": ["worker", "--queue", "gpu", "--device", "cpu", "--threads", "1"],
             "reconciler": ["reconciler"],
         }
         self.processes: dict[str, subprocess.Popen[bytes]] = {}

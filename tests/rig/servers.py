@@ -1,6 +1,5 @@
 """A private Redis, PostgreSQL and S3 server."""
 
-import json
 import os
 import shutil
 import signal
@@ -14,7 +13,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-import httpx
 import psycopg
 import redis
 from obstore.exceptions import BaseError
@@ -43,6 +41,7 @@ def eventually(probe: Callable[[], Answer | None], seconds: float = 120) -> Answ
 
 class Server:
     command: list[str]
+    environment: dict[str, str] = {}
     user: str | None = None
     stop_signal = signal.SIGKILL
 
@@ -65,7 +64,12 @@ class Server:
     def start(self) -> None:
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
-                self.command, stdout=log, stderr=log, cwd=self.folder, user=self.user
+                self.command,
+                stdout=log,
+                stderr=log,
+                cwd=self.folder,
+                user=self.user,
+                env=os.environ | self.environment,
             )
         eventually(self._answers)
 
@@ -75,7 +79,7 @@ class Server:
 
     def _answers(self) -> bool:
         assert self.process.poll() is None, (self.folder / "log").read_text()
-        with suppress(redis.RedisError, psycopg.OperationalError, httpx.HTTPError, BaseError, OSError):
+        with suppress(redis.RedisError, psycopg.OperationalError, BaseError, OSError):
             self.ping()
             return True
         return False
@@ -135,7 +139,7 @@ class Postgres(Server):
 
 
 class S3(Server):
-    """SeaweedFS."""
+    """SeaweedFS, as in deploy/compose.yaml: keys from the environment, the bucket made on first use."""
 
     def prepare(self) -> None:
         # Keys are always given: without them, the client would go and ask a cloud's metadata service.
@@ -146,27 +150,13 @@ class S3(Server):
             "AWS_SECRET_ACCESS_KEY": "tests-secret",
             "AWS_REGION": "us-east-1",
         }
-        keys = [{"accessKey": "tests", "secretKey": "tests-secret"}]
-        identity = {"name": "tests", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
-        (self.folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         parts = [
             f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
         ]
         ports = {part: free_port(HOST) for part in parts} | {"s3.port": self.port}
-        self._filer = f"http://{HOST}:{ports['filer.port']}"
-        self.command = [
-            *(
-                _needed("weed"),
-                "server",
-                "-dir=.",
-                f"-ip={HOST}",
-                f"-ip.bind={HOST}",
-                "-s3",
-                "-s3.config=s3.json",
-            ),
-            *("-master.volumeSizeLimitMB=128", "-volume.max=32", "-master.telemetry=false"),
-            *(f"-{part}={port}" for part, port in ports.items()),
-        ]
+        options = f"-dir=. -ip={HOST} -ip.bind={HOST} -master.telemetry=false -s3 -s3.port.iceberg=0"
+        self.command = [_needed("weed"), "server", *options.split()]
+        self.command += [f"-{part}={port}" for part, port in ports.items()]
 
     def objects(self) -> S3Store:
         config: Any = {
@@ -177,5 +167,4 @@ class S3(Server):
         )
 
     def ping(self) -> None:
-        httpx.post(f"{self._filer}/buckets/media/", trust_env=False)
         self.objects().put("probe", bytes(2**12))

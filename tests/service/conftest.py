@@ -14,7 +14,9 @@ def address(records):
     from tests.rig.servers import HOST, eventually
 
     application, port = create_app(records.settings), free_port(HOST)
-    server = uvicorn.Server(uvicorn.Config(application, HOST, port, log_config=None, timeout_graceful_shutdown=1))
+    server = uvicorn.Server(
+        uvicorn.Config(application, HOST, port, log_config=None, timeout_graceful_shutdown=1)
+    )
     (thread := threading.Thread(target=server.run)).start()
     eventually(lambda: server.started)
     yield f"http://{HOST}:{port}"
