@@ -15,6 +15,8 @@ from intaglio.inference.runtime import Network
 MIN_CHARACTERS = 18
 # Headings in capitals can look like one too, but they have no fillers.
 MIN_FILLERS = 2
+# Not zero, so that a character which is surely the wrong way round stays unread.
+WRONG_WAY_WEIGHT = 0.02
 # The centers of characters are averaged over about three to each side, and carried across hidden ones.
 _GRID_KERNEL = np.exp(-np.abs(np.arange(-45, 46)) * STRIDE / (1.5 * PITCH))
 
@@ -69,9 +71,14 @@ def _recognize_block(
     if not printed.size or sum(cells[:, FILLER].sum() for cells, _ in lines) < MIN_FILLERS:
         return None
     box = _box(block, printed, page.shape)
-    return Sighted(
-        [np.c_[cells[:, :NOTHING], cells[:, NOTHING:].sum(axis=1)] for cells, _ in lines], box, pose
-    )
+    return Sighted([_given_pose(cells) for cells, _ in lines], box, pose)
+
+
+def _given_pose(cells: Array) -> Array:
+    """Alone, a 6 may be a turned 9. Once all lines have settled the pose, little of that doubt remains."""
+    known = cells[:, : NOTHING + 1].copy()
+    known[:, NOTHING] += WRONG_WAY_WEIGHT * cells[:, NOTHING + 1 :].sum(axis=1)
+    return known / known.sum(axis=1, keepdims=True)
 
 
 def _cells(outputs: Array) -> tuple[Array, Array]:
