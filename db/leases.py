@@ -36,30 +36,35 @@ class Claim:
         return self.submission.id
 
 
-def claim(records: Records, step: Step, case_id: str, batch: int = 1) -> list[Claim]:
+def claim(
+    records: Records, step: Step, case_id: str, batch: int = 1, token: str | None = None
+) -> list[Claim]:
     """The step of that case if it is still queued, and with it up to `batch - 1` of other cases.
 
     The try is committed before any media is opened, so it counts even if the process dies. A step
     that has had a try runs alone: a poisoned case costs its batch-mates one try, and no more.
+    Repeated with the same `token`, as when the answer to its commit is lost, it gives the same claims.
     """
+    token = token or uuid.uuid4().hex
     with records.database.write() as session:
         case = session.get(Case, case_id, with_for_update=True)
         row = session.get(StepRun, (case_id, step.name))
-        if case is None or row is None or row.state != "queued":
+        if case is None or row is None or not (row.state == "queued" or row.token == token):
             return []
-        claims = [_take(session, records, step, case, row)]
-        if batch > 1 and row.tries == 1:
+        fresh = (StepRun.state == "queued") & (StepRun.tries == 0)
+        joining = StepRun.token == token if row.token == token else fresh
+        taken = [(case, row)]
+        if batch > 1 and (row.tries == 0 or row.token == token):
             mates = (
                 select(Case, StepRun)
                 .join(StepRun)
-                .where(StepRun.state == "queued", StepRun.queue == step.queue)
-                .where(StepRun.name == step.name, StepRun.tries == 0)
+                .where(StepRun.queue == step.queue, StepRun.name == step.name, Case.id != case_id, joining)
                 .order_by(StepRun.due_at)
                 .limit(batch - 1)
                 .with_for_update(skip_locked=True)
             )
-            claims += [_take(session, records, step, *mate) for mate in session.execute(mates).all()]
-        return claims
+            taken += session.execute(mates).all()
+        return [_take(session, records, step, token, case, row) for case, row in taken]
 
 
 def renew(records: Records, claims: Sequence[Claim]) -> None:
@@ -141,13 +146,15 @@ def unannounced(records: Records, queue: str, messages: int, limit: int = 500) -
         ]
 
 
-def _take(session: Session, records: Records, step: Step, case: Case, row: StepRun) -> Claim:
-    row.state, row.token, row.tries = "running", uuid.uuid4().hex, row.tries + 1
+def _take(session: Session, records: Records, step: Step, token: str, case: Case, row: StepRun) -> Claim:
+    if row.token != token:
+        row.tries += 1
+    row.state, row.token = "running", token
     row.due_at = now(session, records.settings.lease_seconds)
     case.status = "running"
     return Claim(
         step,
-        row.token,
+        token,
         submission_of(case, reuse.first_use(session, case) if step.reads == "findings" else None),
         case.release,
         captures_of(session, case.id) if step.reads == "media" else [],

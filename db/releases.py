@@ -42,7 +42,7 @@ def share(records: Records, release: Release) -> None:
     if not records.store.has(f"releases/{release.id}"):
         for part in release.parts():
             if not records.store.has(f"releases/{part}"):
-                folder = records.shelf.folders.path(part)
+                folder = release.folders.path(part)
                 with scratch(records.settings.home) as work:
                     archives.pack(folder, filter(lambda path: path.is_file(), folder.rglob("*")), work / part)
                     records.store.put(f"releases/{part}", work / part)
@@ -86,8 +86,8 @@ def _switch(
         base = _named_by(records, seen)
         release, previous = plan(seen, base)
         if release.id == base.id:
-            records.shelf.activate(release)
-            return release
+            records.shelf.activate(base)
+            return base
         share(records, base)
         share(records, release)
         number = seen.number + 1 if seen else 1

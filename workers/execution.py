@@ -4,6 +4,7 @@ import errno
 import logging
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -39,7 +40,7 @@ def execute(
     records: Records, step: Step, case_id: str, device: Device = "cpu", batch: int = 1
 ) -> list[Ready]:
     """Returns the steps that became ready. A message that repeats, or comes late, claims nothing."""
-    if not (claims := leases.claim(records, step, case_id, batch)):
+    if not (claims := _persistently(partial(leases.claim, records, step, case_id, batch, uuid.uuid4().hex))):
         return []
     with _renewing(records, claims):
         return _attempt(records, claims, device)

@@ -32,5 +32,6 @@ def configure(**_: object) -> None:
     logging.captureWarnings(True)
     for package in ("workers", "service"):
         logging.getLogger(package).setLevel(logging.INFO)
+    logging.getLogger("tornado.access").setLevel(logging.ERROR)
     # It quotes the bytes of a malformed upload.
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from intaglio.errors import InputError
-from service.cli import access, cases, measuring, operating, releases, verifying
+from service.cli import access, cases, measuring, models, operating, releases, types, verifying
 
 app = typer.Typer(
     help="Which identity document is in a photo or video, and is it the real thing?",
@@ -20,10 +20,11 @@ MODELS = "Measure and train"
 OPERATING = "Run the service"
 COMPLIANCE = "Keep the record"
 
-for _verifying in (verifying.demo, verifying.verify):
+for _verifying in (verifying.demo, verifying.verify, types.enroll):
     app.command(rich_help_panel=VERIFYING)(_verifying)
+app.add_typer(types.app, name="types", rich_help_panel=VERIFYING)
 
-for _command in (measuring.evaluate, measuring.calibrate, measuring.convert):
+for _command in (measuring.evaluate, measuring.calibrate, measuring.convert, models.train, models.simulate):
     app.command(rich_help_panel=MODELS)(_command)
 app.add_typer(releases.app, name="releases", rich_help_panel=MODELS)
 

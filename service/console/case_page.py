@@ -24,7 +24,14 @@ CHECKS = {
     "hologram": ("Hologram", "Does a real hologram move as it should?"),
     "mrz": ("Machine-readable zone", "Is the zone valid, and the document in date?"),
 }
-_CAPTIONS = {"scene": "The capture, with the document outlined", "document": "The document, straightened"}
+_ROWS = (
+    {
+        "scene": "The capture, with the document outlined",
+        "document": "The document, straightened",
+        "specimen": "The enrolled specimen",
+    },
+    {"hologram_heat_map": "Hologram: green where seen, blue where only expected, orange for other shine"},
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,6 @@ class Picture:
     caption: str
     source: str
     """A data URL, so that a page is one request, one line in the audit log, and one file."""
-    wide: bool = False
 
 
 def write_report(records: Records, actor: Actor, case_id: str, file: Path) -> None:
@@ -68,20 +74,19 @@ def _template(records: Records, case: Case, capture: CaptureResult) -> Template 
     return records.shelf.release(case.release).catalog.template(capture.type, capture.side)
 
 
-def _pictures(stored: dict[str, bytes], prefix: str, template: Template | None) -> list[Picture]:
+def _pictures(stored: dict[str, bytes], prefix: str, template: Template | None) -> list[list[Picture]]:
     own = {
         name.removeprefix(prefix).removesuffix(".jpg"): _data_url("jpeg", content)
         for name, content in stored.items()
         if name.startswith(prefix)
     }
-    pictures = [Picture(caption, own.pop(name)) for name, caption in _CAPTIONS.items() if name in own]
     if template:
-        specimen = _data_url("png", template.file("specimen.png").read_bytes())
-        pictures.append(Picture("The enrolled specimen", specimen))
-    return pictures + [
-        Picture(name.replace("_", " ").capitalize(), source, wide=name.endswith("frames"))
-        for name, source in own.items()
+        own["specimen"] = _data_url("png", template.file("specimen.png").read_bytes())
+    rows = [
+        [Picture(caption, own.pop(name)) for name, caption in row.items() if name in own] for row in _ROWS
     ]
+    rows[-1] += [Picture(name.replace("_", " ").capitalize(), source) for name, source in own.items()]
+    return [row for row in rows if row]
 
 
 def _data_url(kind: str, content: bytes) -> str:

@@ -104,6 +104,16 @@ def test_waiting_steps_share_a_batch_until_one_of_them_has_been_lost(records):
     assert [len(leases.claim(records, STEP["deepqd"], case, batch=3)) for case in cases[2:]] == [1, 1]
 
 
+def test_a_claim_whose_answer_was_lost_is_repeated_at_no_cost(records):
+    cases = [submit(records) for _ in range(3)]
+    for case in cases:
+        run(records, case, "classify", A_PHOTO)
+    first, again = (leases.claim(records, STEP["deepqd"], cases[0], 2, "token") for _ in range(2))
+    assert first == again
+    with records.database.read() as session:
+        assert sorted(session.scalars(select(StepRun.tries).where(StepRun.name == "deepqd"))) == [0, 1, 1]
+
+
 def test_only_as_many_messages_are_sent_again_as_the_broker_is_short_of(records):
     cases = [submit(records) for _ in range(3)]
     assert leases.unannounced(records, "cpu", messages=0) == []

@@ -52,7 +52,6 @@ class Cluster:
         self.settings = ServiceSettings.model_validate(known | {"home": folder / "tester"})
         self.records = Records(self.settings)
         schema.migrate(self.records.database)
-        releases.share(self.records, release)
         self.release = releases.activate(self.records, lambda _: release, "tests", "")
         self.commands = {
             "api": ["api", "--port", str(self.port)],

@@ -163,7 +163,10 @@ class S3(Server):
             name.lower(): value for name, value in self.environment.items() if name != "AWS_ALLOW_HTTP"
         }
         return S3Store(
-            "media", config=config, client_options={"allow_http": True}, retry_config={"max_retries": 0}
+            "media",
+            config=config,
+            client_options={"allow_http": True, "timeout": "2s"},
+            retry_config={"max_retries": 0},
         )
 
     def ping(self) -> None:

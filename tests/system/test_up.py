@@ -42,8 +42,7 @@ def up(tmp_path_factory, sample_release):
     (folder / "db").mkdir()
     (folder / "db/__init__.py").write_text("raise SystemExit('the wrong db')")
     records = Records.open(ServiceSettings(home=folder / "home"))
-    releases.share(records, sample_release)
-    releases.activate(records, lambda _: records.shelf.release(sample_release.id), "tests", "")
+    releases.activate(records, lambda _: sample_release, "tests", "")
     environment = os.environ | {
         "INTAGLIO_HOME": "home",
         "INTAGLIO_WEBHOOK_NETWORKS": HOST,
@@ -105,7 +104,10 @@ def test_flower_needs_its_login_and_shows_the_tasks_by_id_alone(up, browser, cli
     ]
     page = browser.new_page(http_credentials={"username": "admin", "password": password})
     page.goto(address)
-    expect(page.get_by_role("link", name=re.compile("^[cg]pu-"))).to_have_count(2, timeout=60_000)
+    expect(page.locator("#workers-table").get_by_text("Online")).to_have_count(2, timeout=30_000)
+    page.get_by_text(re.compile("^gpu-")).click()
+    expect(page.get_by_text("Pool").first).to_be_visible(timeout=30_000)
+    assert httpx.URL((up.folder / "home/broker-url").read_text()).password not in page.content()
     case = guide.wait(up.admin, guide.submit(up.admin, [clip], "applicant-7"))["id"]
 
     def tasks():

@@ -41,7 +41,6 @@ def sign_in(page, key):
 def test_a_reviewer_uploads_watches_overturns_by_keyboard_and_exports(
     page, key, records, sample_release, photo
 ):
-    releases.share(records, sample_release)
     releases.activate(records, lambda _: sample_release, "tests", "")
     sign_in(page, key("reviewer"))
     page.get_by_role("link", name="Upload").click()
