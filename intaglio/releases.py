@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from intaglio.decision.policy import Policy, PolicySet, read_policies
-from intaglio.documents.catalog import Catalog, reindex
+from intaglio.documents.catalog import Catalog
 from intaglio.errors import InputError
 from intaglio.findings import Record
 from intaglio.folders import Fetch, Folders, shipped
@@ -95,9 +95,9 @@ class Shelf:
         """A release like `base` with some folders replaced. It is not activated."""
         bundle, catalog = bundle or base.manifest.bundle, catalog or base.manifest.catalog
         if bundle != base.manifest.bundle:
-            catalog = reindex(
-                Catalog(self.folders.path(catalog), self.folders), open_bundle(self.folders.path(bundle))
-            )
+            # The SVMs count the bundle's visual words, so another bundle needs them fitted again.
+            types = Catalog(self.folders.path(catalog), self.folders)
+            catalog = types.revised(open_bundle(self.folders.path(bundle)), enroll=types.versions.values())
         return self._put(
             Manifest(bundle=bundle, catalog=catalog, policies=policies or base.manifest.policies)
         )

@@ -10,6 +10,7 @@ from intaglio.arrays import Array, Image
 from intaglio.checks.contract import Check, NetworkCheck, Subject
 from intaglio.decision import rule
 from intaglio.documents.observing import observe
+from intaglio.documents.stills import outlined
 from intaglio.findings import CaptureFacts, CheckName, Finding, Measurement, Submission
 from intaglio.inference.runtime import Network
 from intaglio.observation import Observation
@@ -63,7 +64,7 @@ def _classify(job: Job) -> Output:
     )
     for capture, observation in enumerate(output.observations):
         if observation.stills:
-            output.evidence[capture, "scene"] = observation.stills[0].scene
+            output.evidence[capture, "scene"] = outlined(observation.stills[0])
             output.evidence[capture, "document"] = observation.stills[0].document
     return output
 

@@ -1,11 +1,15 @@
 """Quads and the perspective maps between them. Coordinates put a pixel's corner at (0, 0)."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
-from intaglio.arrays import Array, Image, Quad
+from intaglio.arrays import Array, Box, Gray, Image, Quad
 
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
+# A phone's main camera, about 28 mm equivalent, in long sides of the frame.
+FOCAL_LENGTH = 0.8
 
 
 def corners(width: float, height: float) -> Quad:
@@ -90,3 +94,32 @@ def rectify(image: Image, quad: Quad, width: int, height: int) -> Image:
         return rectify(halve(image[top:bottom, left:right]), (quad - (left, top)) / 2, width, height)
     matrix = homography(quad - 0.5, corners(width, height) - 0.5)
     return cv2.warpPerspective(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
+
+
+def enclosed(lines: list[Array]) -> Quad:
+    """The quad between its top, right, bottom and left lines, each as dx, dy, x, y."""
+    homogeneous = np.array(
+        [np.cross([x, y, 1], [x + dx, y + dy, 1]) for dx, dy, x, y in np.array(lines, float)]
+    )
+    crossings = np.cross(np.roll(homogeneous, 1, axis=0), homogeneous)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return (crossings[:, :2] / crossings[:, 2:]).astype(np.float32)
+
+
+def cut(image: Array, box: Box) -> Array:
+    """The view of an image that a box covers."""
+    height, width = image.shape[:2]
+    return image[int(box[1] * height) : int(box[3] * height), int(box[0] * width) : int(box[2] * width)]
+
+
+def mask_outside(boxes: Iterable[Box], size: tuple[int, int]) -> Gray:
+    mask = np.full(size[::-1], 255, np.uint8)
+    for box in boxes:
+        cut(mask, box)[:] = 0
+    return mask
+
+
+def estimate_aspect(quad: Quad, size: tuple[int, int]) -> float:
+    """Width over height of the rectangle that a phone's main camera would see as this quad."""
+    rays = homography(UNIT_SQUARE, (quad - np.divide(size, 2)) / (FOCAL_LENGTH * max(size)))
+    return float(np.linalg.norm(rays[:, 0]) / np.linalg.norm(rays[:, 1]))

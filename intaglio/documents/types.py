@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from intaglio.arrays import Array, Gray, Image
+from intaglio.documents import geometry
 from intaglio.findings import Record, Side, TypeFacts
 
 
@@ -43,8 +44,12 @@ class Template:
             return None
         return cv2.imdecode(np.fromfile(self.file("hologram.png"), np.uint8), cv2.IMREAD_GRAYSCALE)
 
+    def impersonal(self, size: tuple[int, int]) -> Gray:
+        """Of `size`: 255 where the specimen shows the design, 0 where it was blanked."""
+        return geometry.mask_outside(self.features["personal"], size)
+
     @cached_property
     def features(self) -> dict[str, Array]:
-        """What the side is recognized by; see `enrollment`."""
+        """What the side is recognized by; see `templates.features`."""
         with np.load(self.file("features.npz")) as stored:
             return dict(stored)

@@ -6,7 +6,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from intaglio.arrays import Array, Box, Image
+from intaglio.arrays import Array, Image
+from intaglio.documents.geometry import cut
 from intaglio.findings import Side
 from intaglio.simulator.designs import SIZES_MM, Design, Holder, word, zone_lines
 from intaglio.simulator.lettering import write
@@ -62,12 +63,6 @@ def draw(design: Design, holder: Holder, side: Side = "front") -> Image:
             at = ((1 - span) / 2, 1 - 2.2 / height_mm - (len(lines) - row) * spacing)
             write(image, line, at, 4.4 / height_mm, (20, 20, 24), monospaced=True, width=span)
     return image
-
-
-def cut(image: Array, box: Box) -> Array:
-    """The view of an image that a box covers."""
-    height, width = image.shape[:2]
-    return image[int(box[1] * height) : int(box[3] * height), int(box[0] * width) : int(box[2] * width)]
 
 
 @lru_cache(maxsize=16)

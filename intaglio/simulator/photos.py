@@ -83,7 +83,7 @@ def stage(
         sheet = (
             UNIT_SQUARE
             + reach
-            * staging.uniform((0.06, 0.1), (0.6, 1.2), (2, 2))[[[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]]
+            * staging.uniform((0.04, 0.06), (0.6, 1.8), (2, 2))[[[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]]
         )
         scene.blend(image, paper, scene.polygon(image, project(sheet, homography(UNIT_SQUARE, quad))))
     is_print = label in ("print_gray", "print_color")

@@ -6,10 +6,7 @@ import cv2
 import numpy as np
 
 from intaglio.arrays import Array, Quad
-from intaglio.documents.geometry import UNIT_SQUARE
-
-# A phone's main camera, about 28 mm equivalent, in long sides of the frame.
-FOCAL_LENGTH = 0.8
+from intaglio.documents.geometry import FOCAL_LENGTH, UNIT_SQUARE
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,119 @@
+"""Confirming a type by geometry: small pieces of its specimen must reappear where they belong."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from intaglio.arrays import Array, Gray, Image, Quad
+from intaglio.documents import geometry
+
+VIEW_SIZE = (480, 320)
+PIECE = (32, 16)
+_MOST_LANDMARKS = 220
+_INLIER_PIXELS = 2.0
+# Correlation from which a piece counts as found. Unrelated lines of text reach about 0.5.
+_SIMILAR = 0.5
+
+
+@dataclass(frozen=True)
+class Alignment:
+    quad: Quad
+    similarity: Array
+    """For each landmark, its correlation with what lies at its place."""
+
+
+def detail(image: Image, quad: Quad, border: int = 0) -> Array:
+    """The document's print as float32 contrast, free of shading, with `border` pixels around it."""
+    size = np.add(VIEW_SIZE, 2 * border)
+    to_image = geometry.homography(geometry.corners(*VIEW_SIZE), quad)
+    window = geometry.project(geometry.corners(*size) - border, to_image)
+    gray = cv2.cvtColor(
+        geometry.halve(geometry.rectify(image, window, *(2 * size).tolist())), cv2.COLOR_RGB2GRAY
+    )
+    level = cv2.log(gray.astype(np.float32) + 12)
+    return cv2.GaussianBlur(level, (0, 0), 0.8) - cv2.GaussianBlur(level, (0, 0), 3)
+
+
+def choose(view: Array, usable: Gray) -> Array:
+    """(n, 2) top-left corners of the pieces that pin down both x and y, away from what is not `usable`."""
+    across, down = (cv2.Sobel(view, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+    xx, yy, xy = (cv2.blur(product, PIECE, anchor=(0, 0)) for product in (across**2, down**2, across * down))
+    strength = xx + yy - np.hypot(xx - yy, 2 * xy)
+    strength *= cv2.erode(usable, np.ones(PIECE[::-1], np.uint8), anchor=(0, 0), borderValue=0) > 0
+    # Far above what sensor noise and JPEG leave on blank paper.
+    floor = 4e-4
+    places = []
+    while len(places) < _MOST_LANDMARKS:
+        _, best, _, (x, y) = cv2.minMaxLoc(strength)
+        if best < floor:
+            break
+        places.append((x, y))
+        reach_x, reach_y = PIECE[0] * 5 // 8, PIECE[1] * 5 // 8
+        strength[max(0, y - reach_y) : y + reach_y, max(0, x - reach_x) : x + reach_x] = 0
+    return np.array(places, np.int32).reshape(-1, 2)
+
+
+def pieces_at(view: Array, places: Array) -> Array:
+    return np.lib.stride_tricks.sliding_window_view(view, PIECE[::-1])[places[:, 1], places[:, 0]]
+
+
+def align(image: Image, quad: Quad, places: Array, pieces: Array, reach: int) -> Alignment | None:
+    """Move `quad`, by up to `reach` pixels of the view, to where the pieces fit best."""
+    view = detail(image, quad, reach)
+    shifts, peaks = np.zeros((len(places), 2), np.float32), np.zeros(len(places))
+    for index, ((x, y), piece) in enumerate(zip(places, pieces, strict=True)):
+        area = view[y : y + PIECE[1] + 2 * reach, x : x + PIECE[0] + 2 * reach]
+        _, peaks[index], _, shifts[index] = cv2.minMaxLoc(
+            cv2.matchTemplate(area, piece, cv2.TM_CCOEFF_NORMED)
+        )
+    found = peaks > _SIMILAR
+    if found.sum() < 8:
+        return None
+    centers = (places + np.divide(PIECE, 2)).astype(np.float32)[found]
+    matrix = robust_fit(centers, centers + shifts[found] - reach, _INLIER_PIXELS)
+    if matrix is None:
+        return None
+    flat = geometry.corners(*VIEW_SIZE)
+    aligned = geometry.project(flat, geometry.homography(flat, quad) @ matrix)
+    if not geometry.is_plausible(aligned):
+        return None
+    return Alignment(aligned, _similarity(detail(image, aligned, 1), places, pieces))
+
+
+def robust_fit(source: Array, target: Array, tolerance: float) -> Array | None:
+    """The homography that most pairs agree on, with the view's corners held lightly in place.
+
+    Landmarks often crowd in a header. Without the corners, a fit that is exact there would swing
+    wildly at the far side of the document.
+    """
+    affine, agree = cv2.estimateAffine2D(source, target, ransacReprojThreshold=1.5 * tolerance)
+    if affine is None:
+        return None
+    matrix, agree = np.vstack([affine, [0, 0, 1]]), agree.ravel() > 0
+    flat = geometry.corners(*VIEW_SIZE)
+    anchors = geometry.project(flat, matrix)
+    for _ in range(3):
+        repeats = 12
+        matrix, _ = cv2.findHomography(
+            np.vstack([*[source[agree]] * repeats, flat]), np.vstack([*[target[agree]] * repeats, anchors])
+        )
+        if matrix is None:
+            return None
+        agree = np.linalg.norm(geometry.project(source, matrix) - target, axis=1) < tolerance
+    return matrix
+
+
+def _similarity(view: Array, places: Array, pieces: Array) -> Array:
+    """The best correlation within a pixel of each place; `view` has a border of one."""
+
+    def unit(stack: Array) -> Array:
+        rows = stack.reshape(len(places), -1)
+        rows = rows - rows.mean(axis=1, keepdims=True)
+        return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)
+
+    expected = unit(pieces)
+    shifts = [(x, y) for x in range(3) for y in range(3)]
+    return np.max(
+        [(unit(pieces_at(view, places + shift)) * expected).sum(axis=1) for shift in shifts], axis=0
+    )

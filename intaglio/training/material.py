@@ -1,0 +1,61 @@
+"""The documents that simulated training scenes show, and real stills to learn from."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from intaglio.arrays import Image
+from intaglio.documents import geometry
+from intaglio.evaluation.labels import LabelledCapture
+from intaglio.media import Photo, open_media
+from intaglio.settings import Settings
+from intaglio.simulator.artwork import draw
+from intaglio.simulator.designs import Design, Holder
+from intaglio.training.run import TrainingRun
+
+# Far from the seeds of the samples, of `intaglio simulate` and of the benchmarks.
+FIRST_TRAINING_SEED = 1_000_000_000
+
+
+def photos(run: TrainingRun, what: str) -> Iterator[tuple[LabelledCapture, Image]]:
+    for done, capture in enumerate(run.captures):
+        run.progress(what, done + 1, len(run.captures))
+        for medium in open_media(capture.path, Settings()):
+            if isinstance(medium, Photo):
+                yield capture, medium.pixels
+
+
+class Artworks:
+    """Fictional designs, and the flat artwork among the captures: those labelled `scan` and cropped."""
+
+    def __init__(self, run: TrainingRun, count: int, width: int) -> None:
+        seeds = range(FIRST_TRAINING_SEED + run.seed * count, FIRST_TRAINING_SEED + (run.seed + 1) * count)
+        self.drawn = [
+            geometry.shrink(
+                draw(Design(seed), Holder.from_seed(seed), "front" if seed % 6 else "back"), width
+            )
+            for seed in seeds
+        ]
+        self.given = [
+            geometry.shrink(medium.pixels, width)
+            for capture in run.captures
+            if is_artwork(capture)
+            for medium in open_media(capture.path, Settings())
+            if isinstance(medium, Photo)
+        ]
+
+    def pick(self, rng: np.random.Generator) -> Image:
+        """One of them, with its colors changed so that no design can be learned by heart."""
+        pool = self.given if self.given and rng.random() < 0.5 else self.drawn
+        image = pool[rng.integers(len(pool))]
+        luma = np.tile([0.299, 0.587, 0.114], (3, 1))
+        mixing = np.eye(3)[rng.permutation(3) if rng.random() < 0.4 else [0, 1, 2]]
+        # A negative fade is more contrast.
+        vivid, fade = rng.uniform(0.3, 1.3), rng.uniform(-0.5, 0.25) * (rng.random() < 0.6)
+        matrix = (luma + vivid * (mixing - luma @ mixing)) * (1 - fade)
+        return cv2.transform(image, np.column_stack([matrix, np.full(3, 255 * fade)]))
+
+
+def is_artwork(capture: LabelledCapture) -> bool:
+    return capture.label == "scan" and capture.cropped
