@@ -47,7 +47,9 @@ def fit_thresholds(bona_fide: Sample, kinds: Sequence[Sample], target: Target) -
     exact = min(_exact_threshold(kind, target.apcer, target.confidence) for kind in kinds)
     last_good = good[good < exact].max(initial=0)
     low, high = _widest_gap(last_good, bad, exact)
-    pass_below = min(exact, low + max(GAP_MARGIN * (high - low), PROBABILITY_STEP))
+    # A gap says nothing of the attacks' far tail, so a tighter target keeps further from it.
+    margin = GAP_MARGIN * min(1, target.apcer / Target().apcer) ** 0.5
+    pass_below = min(exact, low + max(margin * (high - low), PROBABILITY_STEP))
 
     exact = PROBABILITY_STEP - _exact_threshold(bona_fide.negated(), target.bpcer, target.confidence)
     least = round(max(exact, pass_below, LEAST_TO_FAIL), 6)

@@ -51,6 +51,10 @@ def test_the_middle_of_a_gap_is_uncertain():
     assert fit_thresholds(sample([0, 0.2]), [sample([0.8, 1])], Target()) == (0.4, 0.6)
 
 
+def test_a_tighter_target_passes_less_of_a_gap():
+    assert fit_thresholds(sample([0, 0.2]), [sample([0.8, 1])], Target(apcer=0.0125)) == (0.3, 0.6)
+
+
 def test_a_tolerated_outlier_does_not_pull_a_threshold_out_of_the_gap():
     good, bad = sample([0.1] * 299 + [0.85]), sample([0.11] + [0.8] * 299)
     pass_below, fail_from = fit_thresholds(good, [bad], Target())
