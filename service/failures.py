@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pydantic import ValidationError
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from db.errors import StoreUnavailable
 from intaglio.errors import InputError
@@ -15,8 +15,8 @@ def explain(error: Exception) -> str | None:
     match error:
         case ValidationError() if error.title.endswith("Settings"):
             return f"INTAGLIO_{str(error.errors()[0]['loc'][0]).upper()}: {error.errors()[0]['msg']}"
-        case OperationalError():
-            return f"the database is not available: {_first_line(error.orig)}"
+        case DBAPIError():
+            return f"the database cannot be used: {_first_line(error.orig)}"
         case StoreUnavailable():
             return f"the media store is not available: {_first_line(error)}"
         case OSError():

@@ -28,6 +28,7 @@ def serve(settings: ServiceSettings, host: str, port: int) -> None:
     options.address, options.port = host, free_port(host, port)
     options.basic_auth, options.read_only = [f"admin:{password(settings)}"], True
     options.max_tasks, options.purge_offline_workers = 10_000, 300
+    options.tasks_columns = "name,args,state,received,runtime,worker"
     # Flower would serve its own metrics without the login.
     urls.handlers[:] = [
         handler for handler in urls.handlers if not (isinstance(handler, tuple) and handler[0] == "/metrics")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from redis import RedisError
+from sqlalchemy.exc import DBAPIError
 
 from db import schema
 from db.errors import OUTAGES
@@ -44,6 +45,6 @@ def problems(records: Records, broker: Broker | None) -> dict[str, str | None]:
 def _problem(probe: Callable[[], None]) -> str | None:
     try:
         probe()
-    except (InputError, *OUTAGES) as error:
+    except (InputError, DBAPIError, *OUTAGES) as error:
         return explain(error) or str(error)
     return None

@@ -50,6 +50,7 @@ def run(settings: ServiceSettings, host: str, port: int, flower_port: int | None
         flower_port = free_port(LOOPBACK, flower_port) if flower_port else _usual_flower_port(port)
         brokers = [] if settings.broker_url else [running.enter_context(_private_redis(settings))]
         schema.migrate(records.database)
+        records.store.probe()
         key = running.enter_context(_trial_key(records)) if host == LOOPBACK else "$KEY"
         password = flower.password(settings)
 
@@ -131,9 +132,11 @@ def _private_redis(settings: ServiceSettings) -> Iterator[Child]:
     config.write_text(f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nsave ""\nlogfile /dev/null\n')
     redis = Child("Redis", [program, str(config)], {})
     redis.start()
-    settings.private_broker_file.write_text(f"redis://:{password}@{LOOPBACK}:{port}/0")
     try:
-        yield redis
+        with settings.private_broker_file.open("w") as address:
+            print(f"redis://:{password}@{LOOPBACK}:{port}/0", end="", file=address, flush=True)
+            fcntl.flock(address, fcntl.LOCK_EX)
+            yield redis
     finally:
         settings.private_broker_file.unlink()
         supervisor.stop([redis])

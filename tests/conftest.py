@@ -73,14 +73,15 @@ def records(backend, _pristine, postgres, redis, tmp_path, monkeypatch):
     opened = Records.open(ServiceSettings(broker_url=redis.url))
     yield opened
     opened.database.engine.dispose()
+    if backend != "sqlite":
+        postgres.drop(opened.settings.database_url)
 
 
 @pytest.fixture(scope="session")
 def sample_release(tmp_path_factory):
     """The shipped bundle and policies, with the samples' types enrolled."""
-    from intaglio.samples import enroll_samples
-
     from intaglio.releases import Shelf
+    from intaglio.samples import enroll_samples
 
     shelf = Shelf(tmp_path_factory.mktemp("samples"))
     return enroll_samples(shelf, shelf.default())

@@ -25,13 +25,13 @@ class JsonLines(logging.Formatter):
         return json.dumps(line)
 
 
-def configure(**_: object) -> None:
+def configure(level: int = logging.INFO, **_: object) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     for package in ("workers", "service"):
-        logging.getLogger(package).setLevel(logging.INFO)
+        logging.getLogger(package).setLevel(level)
     logging.getLogger("tornado.access").setLevel(logging.ERROR)
     # It quotes the bytes of a malformed upload.
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)

@@ -1,5 +1,6 @@
 """Health and metrics. The figures come from the database, so every API process gives the same."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
@@ -45,10 +47,13 @@ async def liveness() -> dict[str, bool]:
 
 
 @router.get("/readyz", responses={503: {"model": Readiness}})
-def readiness(request: Request, response: Response) -> Readiness:
+async def readiness(request: Request, response: Response) -> Readiness:
     """Whether a case submitted now would be decided. `intaglio doctor` gives the causes."""
-    service = service_of(request)
-    parts = {part: not problem for part, problem in health.problems(service.records, service.broker).items()}
+    service, state = service_of(request), request.app.state
+    # Anyone may ask, and a probe writes to the store, so those who ask during one share its answer.
+    if getattr(state, "probe", None) is None or state.probe.done():
+        state.probe = asyncio.create_task(run_in_threadpool(health.problems, service.records, service.broker))
+    parts = {part: not problem for part, problem in (await asyncio.shield(state.probe)).items()}
     response.status_code = 200 if all(parts.values()) else 503
     return Readiness(ready=all(parts.values()), parts=parts)
 

@@ -1,5 +1,6 @@
 """`intaglio cases`: find, show, export, run again, keep and erase."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from datetime import datetime
@@ -99,8 +100,10 @@ def rerun(
     from db import intake, search
     from queue_config.broker import Broker
     from service.settings import ServiceSettings
+    from workers import logs
     from workers.inline import run_case
 
+    logs.configure(logging.ERROR)
     (records, actor), settings = opened(), ServiceSettings()
     broker = Broker(settings) if settings.known_broker() else None
     failed = search.every(records.database, None, search.Filters(status="failed"))

@@ -1,6 +1,7 @@
 """`intaglio verify` and `intaglio demo`."""
 
 import json
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -52,7 +53,9 @@ def verify(
     from service.desk import Desk
     from service.failures import as_input_error
     from service.settings import ServiceSettings
+    from workers import logs
 
+    logs.configure(logging.ERROR)
     with as_input_error():
         asked = {"reference": reference, "policy": policy, "cropped": cropped}
         request = intake.Request.model_validate(asked | {"kinds": kind or (), "countries": country or ()})
@@ -96,9 +99,8 @@ def demo(
     """Verify the bundled samples, in a home of their own."""
     import tempfile
 
-    from intaglio.samples import SAMPLES, enroll_samples
-
     from db import intake, releases
+    from intaglio.samples import SAMPLES, enroll_samples
     from service.cli.results import badge
     from service.cli.terminal import console, operator, print_table, progress
     from service.desk import Desk

@@ -137,6 +137,10 @@ class Postgres(Server):
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
+    def drop(self, url: str) -> None:
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
 
 class S3(Server):
     """SeaweedFS, as in deploy/compose.yaml: keys from the environment, the bucket made on first use."""

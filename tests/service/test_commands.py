@@ -39,7 +39,7 @@ def test_help_imports_nothing_heavy(backend):
     )
 
 
-def test_mistakes_get_one_line(intaglio, photo, monkeypatch):
+def test_mistakes_get_one_line(intaglio, records, photo, monkeypatch):
     assert_refused(intaglio("verify", "no\nsuch.jpg"), "does not exist")
     assert_refused(intaglio("verify", photo, "--policy", "lenient"), "choose from")
     assert_refused(intaglio("verify", photo, "--kind", "visa"), "kinds")
@@ -48,9 +48,16 @@ def test_mistakes_get_one_line(intaglio, photo, monkeypatch):
     assert_refused(intaglio("cases", "--since", "yesterday"), "since")
     assert_refused(intaglio("cases", "--tenant", "acme", "purge"), "options go after")
     assert_refused(intaglio("cases", "show", "nothing"), "no such case")
-    assert_refused(intaglio("reconciler"), "INTAGLIO_BROKER_URL")
+    (records.settings.home / "broker-url").write_text("left by a killed `up`")
+    assert_refused(intaglio("reconciler"), "there is no broker")
+    monkeypatch.setenv("INTAGLIO_BROKER_URL", "redis://host:port")
+    assert_refused(intaglio("reconciler"), "INTAGLIO_BROKER_URL: ")
+    monkeypatch.delenv("INTAGLIO_BROKER_URL")
     monkeypatch.setenv("PATH", "")
     assert_refused(intaglio("up"), "sudo apt-get install redis-server")
+    (damaged := records.settings.home / "damaged").write_text("no database " * 100)
+    monkeypatch.setenv("INTAGLIO_DATABASE_URL", f"sqlite:///{damaged}")
+    assert_refused(intaglio("cases"), "not a database")
     monkeypatch.setenv("INTAGLIO_DATABASE_URL", "mysql://user:hunter2@host/name")
     assert_refused(done := intaglio("cases"), "INTAGLIO_DATABASE_URL")
     assert "hunter2" not in done.err
