@@ -11,8 +11,8 @@ from intaglio.checks.hologram.glints import CELLS, Glints
 
 # A frame is lit when it shows this many pixels' worth of glints, and a tenth of what the best ones show.
 MIN_LIT_PIXELS = 3
-# Frames that are this alike show one appearance. Two frames of one print are at 0.95.
-SAME_APPEARANCE = 0.75
+# Frames that are this alike show one appearance. Frames of one print are at 0.95, or 0.65 through glare.
+SAME_APPEARANCE = 0.6
 # Degrees of tilt over which a grating's glint fades.
 GLINT_WIDTH = 3.0
 # Frames this many steps apart are no more alike for being close in time.

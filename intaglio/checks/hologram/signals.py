@@ -1,6 +1,6 @@
 """Weighing the evidence. Pairs of numbers are where a signal is doubtful and where it fails.
 
-All were set on a development set of 360 simulated clips, between the worst genuine clip and the
+All were set on a development set of 430 simulated clips, between the worst genuine clip and the
 best attack, and nearer to the attack where real footage is likely to be fainter.
 """
 
@@ -10,7 +10,7 @@ from intaglio.checks.hologram.evidence import Evidence
 from intaglio.checks.scale import suspicion
 from intaglio.reasons import Reason
 
-# Genuine clips matched their mask at 24 or more; attacks without the right hologram at 8.5 or less.
+# Genuine clips matched their mask at 24 or more; attacks without the right hologram under 10.
 MATCH = (13.0, 8.0)
 # The embedding can raise or lower the match by this factor: enough to settle a faint clip, never to
 # pass glare or foil, which it cannot tell from a hologram.
@@ -21,7 +21,8 @@ MIN_LIT, MIN_LIT_FRAMES = 0.02, 4
 PRINT_DISCOUNT = 0.3
 # From these on, a hologram that is missing is called static, or a mismatch.
 PRINTED_MATCH, STRAY = 9.0, 0.08
-HELD = (0.68, 0.75)
+# Genuine clips held at most 0.59; swapped prints 0.73 or more.
+HELD = (0.64, 0.72)
 FOLLOWS_TILT, MIN_REVISITS = (0.33, 0.15), 1.0
 # Of the mask over the portrait, this share of what lit up elsewhere is expected, within these bounds.
 OVER_PORTRAIT, OVER_PORTRAIT_BOUNDS = 0.25, (0.012, 0.04)
