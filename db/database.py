@@ -55,11 +55,15 @@ def on_sqlite(session: Session) -> bool:
 def now(session: Session, plus_seconds: float = 0) -> datetime:
     """The database's time, read once a transaction. No host's own clock is ever compared with it."""
     if "now" not in session.info:
+        # Not through the session, which would first write out every half-made change.
+        connection = session.connection()
         if on_sqlite(session):
-            text = session.execute(select(func.strftime("%Y-%m-%d %H:%M:%fZ", "now"))).scalar_one()
+            text = connection.execute(select(func.strftime("%Y-%m-%d %H:%M:%fZ", "now"))).scalar_one()
             session.info["now"] = datetime.fromisoformat(text)
         else:
-            session.info["now"] = session.execute(select(func.clock_timestamp())).scalar_one().astimezone(UTC)
+            session.info["now"] = (
+                connection.execute(select(func.clock_timestamp())).scalar_one().astimezone(UTC)
+            )
     return session.info["now"] + timedelta(seconds=plus_seconds)
 
 

@@ -48,12 +48,13 @@ def claim(
     token = token or uuid.uuid4().hex
     with records.database.write() as session:
         case = session.get(Case, case_id, with_for_update=True)
-        row = session.get(StepRun, (case_id, step.name))
+        rows = graph.steps_of(session, case_id)
+        row = next((row for row in rows if row.name == step.name), None)
         if case is None or row is None or not (row.state == "queued" or row.token == token):
             return []
         fresh = (StepRun.state == "queued") & (StepRun.tries == 0)
         joining = StepRun.token == token if row.token == token else fresh
-        taken = [(case, row)]
+        taken = [(case, row, rows)]
         if batch > 1 and (row.tries == 0 or row.token == token):
             mates = (
                 select(Case, StepRun)
@@ -63,8 +64,10 @@ def claim(
                 .limit(batch - 1)
                 .with_for_update(skip_locked=True)
             )
-            taken += session.execute(mates).all()
-        return [_take(session, records, step, token, case, row) for case, row in taken]
+            taken += [
+                (mate, own, graph.steps_of(session, mate.id)) for mate, own in session.execute(mates).all()
+            ]
+        return [_take(session, records, step, token, *each) for each in taken]
 
 
 def renew(records: Records, claims: Sequence[Claim]) -> None:
@@ -79,14 +82,14 @@ def complete(records: Records, claim: Claim, output: StepOutput | CaseResult, se
     with records.database.write() as session:
         if not (held := _held(session, claim)):
             return []
-        case, row = held
+        case, row, rows = held
         row.state, row.seconds, row.due_at = "done", seconds, None
         if isinstance(output, CaseResult):
             case.duplicate_of = claim.submission.duplicate_of
             outcomes.decide(session, records, case, output)
             return []
         row.output = output.model_dump_json()
-        return graph.advance(session, graph.steps_of(session, case.id), records.settings)
+        return graph.advance(session, rows, records.settings)
 
 
 def give_up(
@@ -96,7 +99,7 @@ def give_up(
     with records.database.write() as session:
         if not (held := _held(session, claim)):
             return
-        case, row = held
+        case, row, _ = held
         row.token = None
         if failure is None:
             row.tries -= 1
@@ -146,11 +149,13 @@ def unannounced(records: Records, queue: str, messages: int, limit: int = 500) -
         ]
 
 
-def _take(session: Session, records: Records, step: Step, token: str, case: Case, row: StepRun) -> Claim:
+def _take(
+    session: Session, records: Records, step: Step, token: str, case: Case, row: StepRun, rows: list[StepRun]
+) -> Claim:
+    row.due_at = now(session, records.settings.lease_seconds)
     if row.token != token:
         row.tries += 1
     row.state, row.token = "running", token
-    row.due_at = now(session, records.settings.lease_seconds)
     case.status = "running"
     return Claim(
         step,
@@ -158,16 +163,17 @@ def _take(session: Session, records: Records, step: Step, token: str, case: Case
         submission_of(case, reuse.first_use(session, case) if step.reads == "findings" else None),
         case.release,
         captures_of(session, case.id) if step.reads == "media" else [],
-        graph.gathered(graph.steps_of(session, case.id)) if step.after else StepOutput(),
+        graph.gathered(rows),
     )
 
 
-def _held(session: Session, claim: Claim) -> tuple[Case, StepRun] | None:
+def _held(session: Session, claim: Claim) -> tuple[Case, StepRun, list[StepRun]] | None:
     """A lease that has run out is still good until someone else claims the step."""
     case = session.get_one(Case, claim.case_id, with_for_update=True)
-    row = session.get(StepRun, (claim.case_id, claim.step.name), with_for_update=True)
-    if row and row.token == claim.token and row.state != "done":
-        return case, row
+    rows = graph.steps_of(session, case.id)
+    for row in rows:
+        if (row.name, row.token) == (claim.step.name, claim.token) and row.state != "done":
+            return case, row, rows
     if case.status not in OPEN:
         # This late worker may have stored pictures after the case was swept, or erased.
         sweeps.schedule(session, case.id)
