@@ -8,7 +8,7 @@ demo: .venv/base-installed
 
 test: .venv/test-installed
 	@tests/install-programs
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
+	PATH="$$PATH:$(CURDIR)/.venv/programs/bin" $(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 lint: .venv/test-installed
 	$(BIN)/ruff check
