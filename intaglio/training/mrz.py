@@ -17,6 +17,8 @@ ARGUMENTS = {"channels": 32}
 STEPS = 18000
 BATCH = 16
 LEARNING_RATE = 4e-3
+# A short run at the full rate would wreck trained weights and end before it had mended them.
+TUNING_RATE = 5e-5
 
 
 def _batch(rng: np.random.Generator) -> list[np.ndarray]:
@@ -37,7 +39,7 @@ def train(run: TrainingRun) -> None:
         return naming + functional.mse_loss(phase, phases)
 
     steps = max(1, round(STEPS * run.effort))
-    fit(run, NAME, module, loss, steps=steps, learning_rate=LEARNING_RATE)
+    fit(run, NAME, module, loss, steps=steps, learning_rate=TUNING_RATE if run.start else LEARNING_RATE)
     training = {"data": "rendered lines", "lines": steps * BATCH, "seed": run.seed}
     strips = np.tile(_batch(np.random.default_rng(run.seed))[0], 3)[:4, :, : STRIP_CELLS * PITCH, None]
     export(module, run.out, NAME, ModelRecord(arguments=arguments, training=training), strips)
