@@ -1,6 +1,6 @@
 """The Meijering and Sato ridge filters, as scikit-image defines them, from one shared Hessian."""
 
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -16,16 +16,18 @@ _PREFILTER_VARIANCE = 1.0
 def ridge_responses(gray: Gray) -> tuple[Array, Array]:
     """Meijering's and Sato's responses to dark ridges, as float32 maps, of the image scaled to 0..1."""
     image = gray.astype(np.float32) / 255
-    # Its kernel is the binomial one, whose variance is _PREFILTER_VARIANCE.
-    coarse = cv2.pyrDown(image, borderType=cv2.BORDER_REFLECT)
+    # The binomial kernel's variance is _PREFILTER_VARIANCE. Half the size has four times the curvature.
+    coarse = cv2.pyrDown(image, borderType=cv2.BORDER_REFLECT) / 4
     meijering, sato = np.zeros_like(image), np.zeros_like(image)
     for sigma in SIGMAS:
         if sigma < _COARSE_FROM:
-            mean, radius = _eigenvalues(image, sigma)
+            mean, difference, shear = _hessian(image, sigma)
         else:
-            # pyrUp smooths as much as pyrDown did.
-            halves = _eigenvalues(coarse, np.sqrt(sigma**2 - 2 * _PREFILTER_VARIANCE) / 2, scale=0.25)
-            mean, radius = (cv2.pyrUp(half, dstsize=image.shape[::-1]) for half in halves)
+            # pyrUp smooths as much as pyrDown did, which is right only for what is linear in the image.
+            halves = _hessian(coarse, np.sqrt(sigma**2 - 2 * _PREFILTER_VARIANCE) / 2)
+            mean, difference, shear = (cv2.pyrUp(half, dstsize=image.shape[::-1]) for half in halves)
+        # The eigenvalues are the mean, plus and minus this.
+        radius = cv2.magnitude(difference, shear)
         cv2.max(sato, cv2.addWeighted(mean, sigma**2, radius, sigma**2, 0), sato)
         # Of the two blended eigenvalues, the larger in size is positive only where their mean is.
         response = cv2.multiply(
@@ -36,26 +38,25 @@ def ridge_responses(gray: Gray) -> tuple[Array, Array]:
     return meijering, sato
 
 
-def _eigenvalues(image: Array, sigma: float, scale: float = 1) -> tuple[Array, Array]:
-    """The Hessian's eigenvalues, as their mean and half their difference."""
-    smooth, first, second = _kernels(sigma)
-    xx, yy, xy = (
-        cv2.sepFilter2D(image, cv2.CV_32F, across * np.float32(scale), down, borderType=cv2.BORDER_REFLECT)
-        for across, down in ((second, smooth), (smooth, second), (first, first))
-    )
-    return cv2.addWeighted(xx, 0.5, yy, 0.5, 0), cv2.magnitude(cv2.addWeighted(xx, 0.5, yy, -0.5, 0), xy)
+def _hessian(image: Array, sigma: float) -> tuple[Array, Array, Array]:
+    """The mean of its diagonal, half the diagonal's difference, and the mixed derivative."""
+    bell, slope = _kernels(sigma)
+    filtered = partial(cv2.sepFilter2D, ddepth=cv2.CV_32F, borderType=cv2.BORDER_REFLECT)
+    along_x = partial(filtered, kernelX=slope, kernelY=bell)
+    along_y = partial(filtered, kernelX=bell, kernelY=slope)
+    x, y = along_x(image), along_y(image)
+    xx, yy = along_x(x), along_y(y)
+    return cv2.addWeighted(xx, 0.5, yy, 0.5, 0), cv2.addWeighted(xx, 0.5, yy, -0.5, 0), along_x(y)
 
 
 @cache
-def _kernels(sigma: float) -> tuple[Array, ...]:
-    """scikit-image differentiates twice at sigma / sqrt(2); these are those two passes in one."""
-    reach = int(np.ceil(4.5 * sigma))
+def _kernels(sigma: float) -> tuple[Array, Array]:
+    """A Gaussian and its slope. scikit-image differentiates twice, each time at sigma / sqrt(2)."""
+    reach = int(np.ceil(3 * sigma))
     x = np.arange(-reach, reach + 1)
     bell = np.exp(-((x / sigma) ** 2))
     bell /= bell.sum()
-    slope = -2 * x / sigma**2 * bell
-    pairs = ((bell, bell), (bell, slope), (slope, slope))
-    return tuple(np.convolve(*pair, mode="same").astype(np.float32) for pair in pairs)
+    return bell.astype(np.float32), (-2 * x / sigma**2 * bell).astype(np.float32)
 
 
 def histogram(response: Array, bins: int, border: int) -> Array:
