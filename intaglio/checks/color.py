@@ -27,6 +27,7 @@ _FEWEST_CELLS = 200
 # documents (MIDV-500, MIDV-Holo), the palest of which have a colorfulness of 0.026.
 _COLORFULNESS = (0.027, 0.022)
 _AGREEMENT = (0.27, 0.2)
+_COLOR_KEPT = (0.06, 0.04)
 _SHARE_OF_SPECIMEN = (1.4, 1.1)
 # A specimen with less color than this is itself nearly gray, and a copy cannot be told from it.
 _SPECIMEN_COLORFULNESS = (0.012, 0.016)
@@ -81,9 +82,10 @@ def _grayness(document: Image, template: Template | None) -> tuple[float, dict[s
         return suspicion(colorfulness, *_COLORFULNESS), {"colorfulness": colorfulness}
     expected = _ink_color(_cells(template.specimen), usable)
     agreement, of_specimen = _agreement(seen, expected), _colorfulness(expected)
+    share = colorfulness / max(of_specimen, 1e-6)
     signal = min(
-        suspicion(agreement, *_AGREEMENT),
-        suspicion(colorfulness / max(of_specimen, 1e-6), *_SHARE_OF_SPECIMEN),
+        max(suspicion(agreement, *_AGREEMENT), suspicion(agreement * share, *_COLOR_KEPT)),
+        suspicion(share, *_SHARE_OF_SPECIMEN),
         suspicion(of_specimen, *_SPECIMEN_COLORFULNESS),
     )
     return signal, {

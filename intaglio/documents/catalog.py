@@ -21,7 +21,9 @@ from intaglio.inference.bundle import Bundle
 
 _POSITIVES = 24
 # How far the locator's corners stray, in fractions of the document.
-_JITTER = 0.03
+_JITTER = 0.02
+# Weights are stored as bytes, since every enrollment stores all of them again. Few exceed 0.06.
+_WEIGHT_SCALE = 2000
 
 
 class CatalogRecord(Record):
@@ -41,7 +43,7 @@ class Catalog:
 
     @cached_property
     def weights(self) -> Array:
-        """(rows, histogram length + 1); the last column is the intercept."""
+        """(rows, histogram length)"""
         return np.load(self._path / "weights.npy").astype(np.float32)
 
     def sides(self, name: str) -> dict[Side, Template]:
@@ -53,8 +55,12 @@ class Catalog:
         return self.sides(name)[side]
 
     def rank(self, histograms: Array) -> Array:
-        """(histograms, rows) SVM scores."""
-        return histograms @ self.weights[:, :-1].T + self.weights[:, -1]
+        """(flips, rows) SVM scores of one document's histograms, one for each way to flip it.
+
+        Their mean is taken off: it says only how much the type's print resembles this one's at all.
+        """
+        scores = histograms @ self.weights.T
+        return scores - scores.mean(axis=0)
 
     def revised(self, bundle: Bundle, enroll: Iterable[str] = (), retire: Iterable[str] = ()) -> str:
         """The hash of a catalog with these type folders added, and the types of these names removed."""
@@ -70,7 +76,7 @@ class Catalog:
         record = CatalogRecord(versions=dict(sorted(versions.items())), rows=sorted(rows))
         with self.folders.draft() as draft:
             (draft / "catalog.json").write_text(record.model_dump_json())
-            np.save(draft / "weights.npy", np.array([rows[row] for row in record.rows], np.float16))
+            np.save(draft / "weights.npy", np.array([rows[row] for row in record.rows], np.int8))
             return self.folders.put(draft)
 
 
@@ -100,6 +106,5 @@ def _fit(template: Template, bundle: Bundle) -> Array:
     examples = np.vstack([positives, model["others"]])
     svm = LinearSVC(C=0.1, class_weight="balanced", random_state=0)
     svm.fit(examples, np.arange(len(examples)) < _POSITIVES)
-    # In standard deviations above the other documents, so that the types' scores can be compared.
-    others = model["others"].astype(np.float32) @ svm.coef_[0]
-    return np.append(svm.coef_[0], -others.mean()) / others.std()
+    # Of unit length, so that the types' scores can be compared.
+    return np.round(svm.coef_[0] * _WEIGHT_SCALE / np.linalg.norm(svm.coef_[0])).clip(-127, 127)

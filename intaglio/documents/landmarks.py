@@ -12,6 +12,8 @@ VIEW_SIZE = (480, 320)
 PIECE = (32, 16)
 _MOST_LANDMARKS = 220
 _INLIER_PIXELS = 2.0
+# Of a matched pair against a held corner.
+_PAIR_WEIGHT = 6
 # Correlation from which a piece counts as found. Unrelated lines of text reach about 0.5.
 _SIMILAR = 0.5
 
@@ -92,15 +94,16 @@ def robust_fit(source: Array, target: Array, tolerance: float) -> Array | None:
         return None
     matrix, agree = np.vstack([affine, [0, 0, 1]]), agree.ravel() > 0
     flat = geometry.corners(*VIEW_SIZE)
-    anchors = geometry.project(flat, matrix)
-    for _ in range(3):
-        repeats = 12
+    # A loose tolerance first lets in the pairs that only perspective explains.
+    for slack in (3, 2, 1.5, 1, 1):
+        anchors = geometry.project(flat, matrix)
         matrix, _ = cv2.findHomography(
-            np.vstack([*[source[agree]] * repeats, flat]), np.vstack([*[target[agree]] * repeats, anchors])
+            np.vstack([*[source[agree]] * _PAIR_WEIGHT, flat]),
+            np.vstack([*[target[agree]] * _PAIR_WEIGHT, anchors]),
         )
         if matrix is None:
             return None
-        agree = np.linalg.norm(geometry.project(source, matrix) - target, axis=1) < tolerance
+        agree = np.linalg.norm(geometry.project(source, matrix) - target, axis=1) < slack * tolerance
     return matrix
 
 

@@ -14,6 +14,16 @@ CLOSE_UP_MARGIN = 0.2
 # A document of a tenth of the frame's width is too small to judge, but should be told so.
 _SMALLEST_SHARE = 0.003
 _MOST_DOCUMENTS = 3
+_FOUND = 0.8
+_PARTS = ((0.5, 0.5), (0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7))
+_PART_SIZE = 0.55
+# Between a card's 1.59 and a passport page's 1.42, neither of which is 10% from it.
+_USUAL_ASPECT = 1.5
+_CUT_SHORT = 1.1
+_MOST_LOOKS = 4
+_SETTLED = 0.92
+_BEST_GUESS_LOGIT = 2.5
+_MOST_LENIENCY = 5
 
 
 @dataclass(frozen=True)
@@ -34,18 +44,58 @@ def close_up(image: Image, window: Quad) -> Image:
 
 def locate(image: Image, network: Network) -> list[Outline]:
     """The likeliest first."""
-    outlines: list[Outline] = []
-    for outline in _outlines(network(whole_view(image)[None])[0], geometry.frame_quad(image)):
-        for _ in range(2):
-            window = geometry.expand(outline.quad, CLOSE_UP_MARGIN)
-            closer = _outlines(network(close_up(image, window)[None])[0], window)
-            if not closer:
+    frame = geometry.frame_quad(image)
+    outlines = _search(image, whole_view(image), frame, network)
+    if all(outline.confidence < _FOUND for outline in outlines):
+        # A small document is a few cells of the whole view, so look at the frame in parts.
+        for center in _PARTS:
+            window = ((geometry.UNIT_SQUARE - 0.5) * _PART_SIZE + center) * frame[2]
+            outlines += _search(image, close_up(image, window), window, network)
+            if any(outline.confidence >= _FOUND for outline in outlines):
                 break
-            outline = max(closer, key=lambda other, rough=outline.quad: geometry.iou(other.quad, rough))  # type: ignore[misc]
-        else:
-            if all(geometry.iou(outline.quad, other.quad) < 0.3 for other in outlines):
-                outlines.append(outline)
-    return sorted(outlines, key=lambda outline: -outline.confidence)
+    distinct: list[Outline] = []
+    for outline in sorted(outlines, key=lambda outline: -outline.confidence):
+        if all(geometry.iou(outline.quad, other.quad) < 0.3 for other in distinct):
+            distinct.append(outline)
+    return [Outline(_completed(outline.quad, frame[2]), outline.confidence) for outline in distinct]
+
+
+def _search(image: Image, view: Image, window: Quad, network: Network) -> list[Outline]:
+    output = network(view[None])[0]
+    # A document that is faint from afar is often plain close up, so the best guess always gets a look.
+    output[0] += np.clip(_BEST_GUESS_LOGIT - output[0].max(), 0, _MOST_LENIENCY)
+    outlines = []
+    for rough in _outlines(output, window):
+        outline = look_closer(image, rough.quad, network)
+        for _ in range(_MOST_LOOKS - 1):
+            if outline is None or geometry.iou(outline.quad, rough.quad) > _SETTLED:
+                break
+            rough, outline = outline, look_closer(image, outline.quad, network)
+        outlines += [outline] if outline else []
+    return outlines
+
+
+def _completed(quad: Quad, size: Array) -> Quad:
+    """A document that the frame's border cuts short goes on beyond it, as far as its format needs."""
+    middles = (quad + np.roll(quad, -1, axis=0)) / 2
+    cut = np.flatnonzero(np.minimum(middles, size - middles).min(axis=1) < 0.015 * size.min())
+    if len(cut) != 1:
+        return quad
+    side = int(cut[0])
+    aspect = geometry.estimate_aspect(quad, (size[0], size[1]))
+    stretch = _USUAL_ASPECT / aspect if side % 2 else aspect / _USUAL_ASPECT
+    if stretch < _CUT_SHORT:
+        return quad
+    reach = geometry.UNIT_SQUARE.copy()
+    reach[[side, (side + 1) % 4]] += np.array([(0, -1), (1, 0), (0, 1), (-1, 0)][side]) * (stretch - 1)
+    whole = geometry.project(reach, geometry.homography(geometry.UNIT_SQUARE, quad))
+    return whole if geometry.is_plausible(whole) else quad
+
+
+def look_closer(image: Image, quad: Quad, network: Network) -> Outline | None:
+    window = geometry.expand(quad, CLOSE_UP_MARGIN)
+    found = _outlines(network(close_up(image, window)[None])[0], window)
+    return max(found, key=lambda outline: geometry.iou(outline.quad, quad), default=None)
 
 
 def _outlines(output: Array, window: Quad) -> list[Outline]:

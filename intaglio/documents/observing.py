@@ -7,6 +7,7 @@ from typing import Any
 from intaglio.arrays import Image
 from intaglio.documents import edges, geometry
 from intaglio.documents.finding import find_documents
+from intaglio.documents.locating import look_closer
 from intaglio.documents.sighting import Sighting
 from intaglio.documents.stills import make_still
 from intaglio.documents.tracking import follow
@@ -15,9 +16,6 @@ from intaglio.media import Clip, Photo, UnreadableMedia, open_media
 from intaglio.observation import STACK_FPS, Observation
 from intaglio.releases import Release
 from intaglio.settings import Settings
-
-# Specimens are cropped by hand, and a few percent off; the quad that is reported follows the real edges.
-_SPECIMEN_DOUBT = 0.015
 
 
 def observe(path: Path, file: int, cropped: bool, release: Release, settings: Settings) -> list[Observation]:
@@ -42,7 +40,7 @@ def observe_photo(image: Image, file: int, cropped: bool, release: Release) -> I
     if not sightings:
         yield Observation(facts=facts)
     for sighting in sightings:
-        found = facts.model_copy(update=_found(image, sighting, cropped))
+        found = facts.model_copy(update=_found(image, sighting, cropped, release))
         yield Observation(facts=found, stills=(make_still(image, sighting),))
 
 
@@ -61,14 +59,15 @@ def _observe_clip(clip: Clip, file: int, cropped: bool, release: Release) -> Ite
             make_still(view.image, Sighting(view.quad, track.sighting.aspect, template), view.time)
             for view in track.views
         )
-        found = facts.model_copy(update=_found(best, track.sighting, cropped) | filmed)
+        found = facts.model_copy(update=_found(best, track.sighting, cropped, release) | filmed)
         yield Observation(facts=found, stills=stills, stack=track.stack)
 
 
-def _found(image: Image, sighting: Sighting, cropped: bool) -> dict[str, Any]:
+def _found(image: Image, sighting: Sighting, cropped: bool, release: Release) -> dict[str, Any]:
     quad = sighting.quad
     if sighting.template and not cropped:
-        quad = edges.refine(image, quad, _SPECIMEN_DOUBT)
+        outline = look_closer(image, quad, release.bundle.network("locator"))
+        quad = edges.recrop(image, quad, outline.quad if outline else quad)
     return {
         "quad": [(round(x, 1), round(y, 1)) for x, y in quad.tolist()],
         "mirrored": geometry.is_mirrored(quad),

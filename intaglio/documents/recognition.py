@@ -12,15 +12,18 @@ from intaglio.documents.types import Template
 from intaglio.documents.vocabulary import Keypoints
 from intaglio.inference.bundle import Bundle
 
-SHORTLIST = 16
+SHORTLIST = 8
 _ALIGNED = 3
+# On real frames 27 or more keypoints agree on the right type, and 12 at most on a wrong one.
+_FEWEST_VOTES = 10
 # How far from its place on the specimen a keypoint may be found, in fractions of the document.
 _KEYPOINT_REACH = 0.25
 _RATIO = 0.85
+_MOST_PASSES = 6
+_SETTLED = 0.004
 _IN_PLACE = 0.65
-# On real frames the right type has a support of 0.4 or more, and a wrong one 0.05 at most.
-CONFIRMED = 0.2
-_CERTAIN = 0.4
+# On real frames the right type has a support of 0.4 or more, and a wrong one 0.15 at most.
+CONFIRMED = 0.27
 
 
 @dataclass(frozen=True)
@@ -43,32 +46,39 @@ def recognize(image: Image, quad: Quad, catalog: Catalog, bundle: Bundle) -> Mat
     scores = catalog.rank(
         np.array([vocabulary.bag(flip, bundle.arrays("vocabulary")["words"]) for flip in flips])
     )
-    candidates = []
+    placings = []
     for flip, row in zip(
         *np.unravel_index(np.argsort(-scores, axis=None)[:SHORTLIST], scores.shape), strict=True
     ):
         template = catalog.template(*catalog.rows[row])
-        votes, rough = _place(flips[flip], vocabulary.flipped_quad(quad, *vocabulary.FLIPS[flip]), template)
-        candidates.append((votes, rough, template))
-    best = None
-    for _, rough, template in sorted(candidates, key=lambda candidate: -candidate[0])[:_ALIGNED]:
-        match = confirm(image, rough, template)
-        if match and (best is None or match.support > best.support):
-            best = match
-        if best and best.support > _CERTAIN:
-            break
-    return best
+        turned = vocabulary.flipped_quad(quad, *vocabulary.FLIPS[flip])
+        placings.append((*_place(flips[flip], turned, template), template))
+    placings.sort(key=lambda placing: -placing[0])
+    # Editions of one design both gather many votes, so each that comes close gets its say.
+    least = max(_FEWEST_VOTES, placings[0][0] / 2)
+    likely = [placings[0], *(placing for placing in placings[1:_ALIGNED] if placing[0] >= least)]
+    matches = [match for _, rough, template in likely if (match := confirm(image, rough, template))]
+    return max(matches, key=lambda match: match.support, default=None)
 
 
 def confirm(image: Image, rough: Quad, template: Template) -> Match | None:
     """Align the specimen to the document near `rough`, whose first side is a long one."""
     places, pieces = template.features["places"], template.features["pieces"].astype(np.float32)
+    counted, support = template.features["of_design"], 0.0
     coarse = landmarks.align(image, rough, places, pieces, reach=14)
-    fine = coarse and landmarks.align(image, coarse.quad, places, pieces, reach=4)
-    if fine is None:
+    if coarse is None:
         return None
-    quad = fine.quad if template.facts.aspect >= 1 else np.roll(fine.quad, -1, axis=0)
-    return Match(template, quad, float(np.mean(fine.similarity[template.features["of_design"]] > _IN_PLACE)))
+    quad = coarse.quad
+    # A fit that holds in one corner spreads over the document as it is repeated.
+    for _ in range(_MOST_PASSES):
+        fine = landmarks.align(image, quad, places, pieces, reach=5)
+        if fine is None:
+            break
+        moved = np.abs(fine.quad - quad).max() / geometry.side_lengths(quad)[0]
+        quad, support = fine.quad, float(np.mean(fine.similarity[counted] > _IN_PLACE))
+        if moved < _SETTLED or support < CONFIRMED / 3:
+            break
+    return Match(template, quad if template.facts.aspect >= 1 else np.roll(quad, -1, axis=0), support)
 
 
 def _place(keypoints: Keypoints, quad: Quad, template: Template) -> tuple[int, Quad]:

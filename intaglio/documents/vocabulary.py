@@ -12,7 +12,7 @@ from intaglio.documents import geometry
 VIEW_SIZE = (400, 272)
 VIEW_MARGIN = 0.06
 # Words are counted in a grid over the document, because types share their letters but not their layout.
-GRID = (4, 3)
+GRID = (8, 6)
 _MOST_KEYPOINTS = 900
 
 FLIPS = ((False, False), (True, True), (True, False), (False, True))

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 
+import av
 import cv2
 import numpy as np
 
@@ -87,6 +89,19 @@ def jpeg(image: Image, quality: int) -> bytes:
 
 def compressed(image: Image, quality: int) -> Image:
     return cv2.imdecode(np.frombuffer(jpeg(image, quality), np.uint8), cv2.IMREAD_COLOR_RGB)
+
+
+def filmed(image: Image, quantizer: int) -> Image:
+    """As a frame of H.264 video; phones use quantizers of about 18 to 32."""
+    encoder = av.CodecContext.create("libx264", "w")
+    encoder.height, encoder.width = (side // 2 * 2 for side in image.shape[:2])
+    encoder.pix_fmt, encoder.time_base = "yuv420p", Fraction(1, 30)
+    encoder.options = {"qp": str(quantizer), "preset": "superfast", "threads": "1"}
+    even = np.ascontiguousarray(image[: encoder.height, : encoder.width])
+    (packet,) = [*encoder.encode(av.VideoFrame.from_ndarray(even, "rgb24")), *encoder.encode(None)]
+    decoder = av.CodecContext.create("h264", "r")
+    (frame,) = [*decoder.decode(packet), *decoder.decode(None)]
+    return frame.to_ndarray(format="rgb24")
 
 
 def harmonic(phase: Array, frequency: float, blur: float) -> Array:

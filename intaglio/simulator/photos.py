@@ -56,7 +56,7 @@ def photograph(
     image, structure = stage(artwork, label, on_sensor, sensor, staging, attack, harsh)
     if flaw == "glare":
         center = optics.uniform(0.35, 0.65, 2)
-        image = scene.add_glare(image, on_sensor, (center[0], center[1]), optics.uniform(0.28, 0.4), 2.5)
+        image = scene.add_glare(image, on_sensor, (center[0], center[1]), optics.uniform(0.2, 0.27), 2.0)
     elif flaw == "too_dark":
         image = cv2.convertScaleAbs(image, alpha=optics.uniform(0.03, 0.09))
     elif flaw == "blurred":

@@ -7,7 +7,7 @@ from intaglio.arrays import Array, Image, Quad
 from intaglio.documents.geometry import expand
 from intaglio.simulator.backgrounds import background
 from intaglio.simulator.camera import Structure, harmonic, plane_coordinates
-from intaglio.simulator.noise import log_uniform, random_color, to_bytes
+from intaglio.simulator.noise import log_uniform, random_color, smooth_field, to_bytes
 from intaglio.simulator.scene import blend, polygon
 
 
@@ -32,10 +32,15 @@ def display(picture: Image, quad: Quad, aspect: float, rng: np.random.Generator)
         blend(room, random_color(rng, (0, 0.2), (0.03, 0.2)), polygon(image, expand(quad, margin + 0.08)))
         blend(image, room, 255 - panel)
 
-    contrast = log_uniform(rng, 0.2, 1)
+    contrast = log_uniform(rng, 0.3, 1)
     stripes, rows = contrast * rng.uniform(0.25, 0.6), contrast * rng.uniform(0.1, 0.35)
     turned, staggered = rng.random() < 0.35, rng.random() < 0.25
     bands = rng.uniform(0.01, 0.06) * (rng.random() < 0.3), log_uniform(rng, 30, 400)
+
+    # Video modes skip and bin the sensor's rows, which folds the grid down into broad colored waves.
+    waves = log_uniform(rng, 0.012, 0.05) * (rng.random() < 0.5)
+    heading, period = rng.uniform(0, np.pi), log_uniform(rng, 8, 90)
+    bend = smooth_field(rng, size, (3, 3)) * np.float32(rng.uniform(0.5, 2))
 
     def structure(light: Array, blur: float) -> Array:
         x, y = (axis / np.float32(pitch) for axis in plane_coordinates(quad, aspect, size))
@@ -46,6 +51,9 @@ def display(picture: Image, quad: Quad, aspect: float, rng: np.random.Generator)
             bands[0]
             * np.sin(np.arange(size[1], dtype=np.float32) * np.float32(2 * np.pi / bands[1]))[:, None]
         )
+        beat = (x * np.float32(np.cos(heading)) + y * np.float32(np.sin(heading))) * np.float32(
+            pitch / period
+        ) + bend
         lit = panel * np.float32(1 / 255)
         for channel in range(3):
             if staggered and channel != 1:
@@ -59,7 +67,9 @@ def display(picture: Image, quad: Quad, aspect: float, rng: np.random.Generator)
                     harmonic(x - channel / 3, 1 / pitch, blur)
                     + harmonic(2 * (x - channel / 3), 2 / pitch, blur) / 2
                 )
-            light[..., channel] *= 1 + lit * (shared + stripes * grid)
+            light[..., channel] *= 1 + lit * (
+                shared + stripes * grid + waves * harmonic(beat - channel / 3, 0, 0)
+            )
         return light
 
     return image, structure

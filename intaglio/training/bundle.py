@@ -41,7 +41,7 @@ def write_model_card(folder: Path) -> None:
     lines = [
         "# Model card",
         "",
-        "An Intaglio bundle. Its scores are meant for the policies calibrated for it, and for identity documents only.",
+        "An Intaglio bundle, for identity documents. Use it with the policies calibrated for it.",
         "`intaglio evaluate` measures it, leaving out the groups that it was trained on.",
         "",
         "| model | purpose | backbone | last training | groups of captures seen |",

@@ -16,15 +16,17 @@ from intaglio.documents.stills import make_still
 from intaglio.evaluation.labels import LabelledCapture
 from intaglio.observation import PATCH_SIZE
 from intaglio.simulator.backgrounds import photograph_crop
-from intaglio.simulator.camera import compressed
+from intaglio.simulator.camera import compressed, filmed
+from intaglio.simulator.clips import film
+from intaglio.simulator.designs import Design, Holder
 from intaglio.simulator.noise import log_uniform
 from intaglio.simulator.photos import PhotoLabel, photograph
 from intaglio.simulator.pose import Pose
-from intaglio.training.material import Artworks, photos
+from intaglio.training.material import FIRST_TRAINING_SEED, Artworks, photos
 from intaglio.training.run import TrainingRun
 
 CLASSES: dict[str, int] = {"genuine": 0, "screen": 1, "print_gray": 2, "print_color": 2, "scan": 3}
-SETS = 450
+SETS = 400
 """Each is one picture captured as every label in `_SET`."""
 _SET: tuple[PhotoLabel, ...] = ("genuine", "genuine", "screen", "screen", "print_color", "scan")
 _FRAME = (704, 528)
@@ -99,7 +101,7 @@ def _captured(run: TrainingRun, pictures: list[Image], rng: np.random.Generator)
             # The desk around any document, even a copy, is real: it keeps the camera from becoming a cue.
             for side in (-1.15, 1.15):
                 beside = geometry.project(
-                    geometry.UNIT_SQUARE + (0, side), geometry.homography(geometry.UNIT_SQUARE, quad)
+                    np.add(geometry.UNIT_SQUARE, (0, side)), geometry.homography(geometry.UNIT_SQUARE, quad)
                 )
                 if geometry.is_plausible(beside):
                     yield "genuine", family, image, beside
@@ -119,6 +121,8 @@ def _simulated(run: TrainingRun, real_pictures: list[Image], rng: np.random.Gene
         for label in _SET:
             label = "print_gray" if label == "print_color" and rng.random() < 0.3 else label
             yield label, family, *_shot(picture, label, rng)
+        if family % 2:
+            yield "genuine", family, *_clip_frame(FIRST_TRAINING_SEED + run.seed * count + family, rng)
         run.progress("simulating copies", family + 1, count)
 
 
@@ -137,8 +141,28 @@ def _shot(picture: Image, label: PhotoLabel, rng: np.random.Generator) -> tuple[
     )
     shot = photograph(picture, label, rng, size, pose=pose, harsh=rng.random() < 0.25)
     quad = np.clip(shot.quad, 0, size).astype(np.float32)
-    image = compressed(shot.image, shot.quality)
-    return _passed_on(image, quad, shrunk, rng) if shrunk > 1 or rng.random() < 0.3 else (image, quad)
+    image = shot.image
+    if label != "scan" and rng.random() < 0.45:
+        # Capture SDKs save a video frame as a JPEG.
+        image = filmed(image, int(rng.integers(20, 34)))
+    if rng.random() < 0.8:
+        image = compressed(image, shot.quality)
+    return _passed_on(image, quad, shrunk, rng) if shrunk > 1 or rng.random() < 0.15 else (image, quad)
+
+
+def _clip_frame(seed: int, rng: np.random.Generator) -> tuple[Image, Quad]:
+    """A hologram's rainbow and a laminate's glare are no signs of a screen."""
+    frames = film(
+        Design(seed),
+        Holder.from_seed(seed),
+        "genuine",
+        rng,
+        seconds=0.2,
+        cropped=rng.random() < 0.3,
+        size=(1024, 576),
+    )
+    frame = next(frames)
+    return filmed(frame.image, int(rng.integers(18, 30))), frame.quad
 
 
 def _passed_on(image: Image, quad: Quad, factor: float, rng: np.random.Generator) -> tuple[Image, Quad]:

@@ -17,7 +17,7 @@ from intaglio.training.loop import fit, starting_module, tensor
 from intaglio.training.run import TrainingRun
 
 ARGUMENTS = {"backbone": "efficientnet_b0.ra_in1k", "stage": 2, "view": "plain", "k": 1}
-STEPS = 2500
+STEPS = 2400
 PAIRS = 16
 REAL_SHARE = 0.25
 

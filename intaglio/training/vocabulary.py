@@ -10,7 +10,7 @@ from intaglio.training.material import Artworks, is_artwork, photos
 from intaglio.training.run import TrainingRun
 
 WORDS = 256
-DOCUMENTS = 240
+DOCUMENTS = 120
 
 
 def train(run: TrainingRun) -> None:

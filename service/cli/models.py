@@ -29,14 +29,18 @@ def simulate(
         captures = write_dataset(out, types, holders, clips, seed, report)
     console.print(f"Wrote {len(captures)} captures of {types} types. Enroll the types with:")
     console.print(f"  intaglio types import {out / 'specimens'}", soft_wrap=True)
+    console.print("A small set cannot support low error targets: calibrate on it with --best-effort.")
 
 
 def train(
     data: Annotated[
         Path | None, typer.Argument(help="A CSV of labelled captures. Without it, the simulator alone.")
     ] = None,
-    model: Annotated[list[Model] | None, typer.Option(help="May be repeated; by default all.")] = None,
+    model: Annotated[list[Model] | None, typer.Option(help="May be repeated.")] = None,
     scratch: Annotated[bool, typer.Option("--scratch", help="Do not start from the active bundle.")] = False,
+    all_groups: Annotated[
+        bool, typer.Option("--all-groups", help="Keep no part back for calibration and testing.")
+    ] = False,
     effort: Annotated[float, typer.Option(min=0.001, help="Scales steps and simulated examples.")] = 1.0,
     seed: Seed = 0,
     credit: Annotated[str, typer.Option(help="Whose data this is, for the model card.")] = "",
@@ -59,12 +63,13 @@ def train(
     from service.cli.terminal import console, progress
 
     listed = read_labels(data) if data else []
-    captures = [capture for capture in listed if split_of(capture.group) == "train"]
+    captures = [capture for capture in listed if all_groups or split_of(capture.group) == "train"]
     if listed and not captures:
         raise InputError(f"no group of {data} falls in the training part; it needs more groups")
     records = Records.open()
     base = releases.active(records)
-    models = [name.value for name in Model if not model or name in model]
+    # The zone reader learns from rendered text alone, so the operator's data has nothing to add to it.
+    models = [name.value for name in Model if (name in model if model else scratch or name.value != "mrz")]
     stamps = [capture.path.stat().st_mtime_ns for capture in captures]
     recipe = repr((captures, stamps, models, scratch, effort, seed, base.manifest.bundle))
     work = records.settings.home / "training" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
