@@ -13,17 +13,21 @@ from pathlib import Path
 GRACE_SECONDS = 60
 
 
+def scratch_root(home: Path) -> Path:
+    (root := home / "scratch").mkdir(mode=0o700, exist_ok=True)
+    return root
+
+
 @contextmanager
 def scratch(home: Path) -> Iterator[Path]:
-    (home / "scratch").mkdir(mode=0o700, exist_ok=True)
     clear_abandoned(home)
-    with tempfile.TemporaryDirectory(dir=home / "scratch") as folder, _locked(Path(folder)):
+    with tempfile.TemporaryDirectory(dir=scratch_root(home)) as folder, _locked(Path(folder)):
         yield Path(folder)
 
 
 def clear_abandoned(home: Path) -> None:
     """A killed process leaves its folder, with someone's document in it, but not its lock."""
-    for folder in home.glob("scratch/*"):
+    for folder in scratch_root(home).iterdir():
         with suppress(BlockingIOError, FileNotFoundError):
             if time.time() - folder.stat().st_mtime > GRACE_SECONDS:
                 with _locked(folder):

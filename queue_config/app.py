@@ -16,8 +16,12 @@ def task_name(step: str) -> str:
 def create_app(settings: QueueSettings, *, consuming: bool = False) -> Celery:
     # A consumer's blocking read is quiet for a second at a time; a publisher keeps an applicant waiting.
     patience = 5 * SOCKET_SECONDS if consuming else SOCKET_SECONDS
-    app = Celery("intaglio", broker=settings.broker(), set_as_current=consuming)
+    url = settings.broker()
+    app = Celery("intaglio", broker=url, set_as_current=consuming)
     app.conf.update(
+        # A CELERY_BROKER_URL that is meant for another application would outrank `broker`, but not these.
+        broker_read_url=url,
+        broker_write_url=url,
         task_queues=[Queue(name, routing_key=name) for name in QUEUES],
         task_default_queue=QUEUES[0],
         task_ignore_result=True,

@@ -12,6 +12,7 @@ from celery import shared_task, signals
 from redis import RedisError
 
 from db.records import Records
+from db.scratch import scratch_root
 from intaglio import pipeline
 from intaglio.inference.runtime import limit_threads
 from intaglio.settings import Device
@@ -67,7 +68,7 @@ def serve(
         settings.environment() | {DEVICE: device, THREADS: str(threads), "OPENBLAS_NUM_THREADS": "1"}
     )
     # Celery puts the working folder on the path, and the user's may have a `db` of its own.
-    os.chdir(settings.home)
+    os.chdir(scratch_root(settings.home))
     app, broker = create_app(settings, consuming=True), Broker(settings)
     app.conf.include = [__name__]
 

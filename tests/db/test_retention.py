@@ -9,11 +9,12 @@ from db.errors import Conflict, StoreUnavailable
 from db.records import Records
 from db.tables import Table
 from tests.rig.cases import OPERATOR, STEP, SURNAME, decide, result_for, run, shown, submit
+from workers.inline import run_case
 
 PAST, FUTURE = date(2020, 1, 1), date(2200, 1, 1)
 
 
-def traces(records):
+def traces(records, word=SURNAME):
     """The tables and the files, SQLite's raw pages included, that name the holder."""
     with records.database.read() as session:
         rows = {
@@ -22,8 +23,8 @@ def traces(records):
     files = [
         path for path in records.settings.home.rglob("*") if path.is_file() and "releases" not in path.parts
     ]
-    return [name for name, dump in rows.items() if SURNAME in dump] + [
-        path.name for path in files if SURNAME.encode() in path.read_bytes()
+    return [name for name, dump in rows.items() if word in dump] + [
+        path.name for path in files if word.encode() in path.read_bytes()
     ]
 
 
@@ -48,6 +49,18 @@ def test_erasure_leaves_a_tombstone_a_valid_chain_and_no_trace_of_the_holder(rec
     tombstone = shown(records, case)
     assert (tombstone.verdict, tombstone.reference, bool(tombstone.erased_at)) == ("reject", None, True)
     assert list(audit.breaks(records.database)) == []
+
+
+def test_nothing_that_was_read_from_a_real_examination_survives_erasure(records, clip):
+    outbox.register(records.database, OPERATOR, "default", "https://platform.example/hook")
+    run_case(records, case := submit(records, clip.read_bytes()))
+    zone = shown(records, case).checks["mrz"]
+    words = [word for field in zone.personal_fields if len(word := str(zone.details[field])) > 6]
+    assert len(words) >= 3
+    assert all("personal_data" in traces(records, word) for word in words)
+    retention.erase(records, OPERATOR, case, as_admin=True)
+    assert {word: found for word in words if (found := traces(records, word))} == {}
+    assert list(records.store.names("cases")) == []
 
 
 def test_a_worker_that_finishes_after_the_erasure_leaves_nothing_behind(records):
