@@ -9,8 +9,9 @@ class Normalize(torch.nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.tensor(IMAGENET_DEFAULT_MEAN) * 255, persistent=False)
-        self.register_buffer("std", torch.tensor(IMAGENET_DEFAULT_STD) * 255, persistent=False)
+        for name, levels in (("mean", IMAGENET_DEFAULT_MEAN), ("std", IMAGENET_DEFAULT_STD)):
+            self.register_buffer(name, torch.tensor(levels).reshape(3, 1, 1) * 255, persistent=False)
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        return ((pixels.float() - self.mean) / self.std).permute(0, 3, 1, 2)
+        # Channels first: broadcasting along a last axis of three took half of a small network's time.
+        return (pixels.permute(0, 3, 1, 2).float() - self.mean) / self.std
