@@ -86,7 +86,10 @@ def _in_bands(picture: PIL.Image.Image, primaries: int = color.BT709, transfer: 
     pixels = np.empty((picture.height, picture.width, 3), np.uint8)
     for rows in color.bands(pixels):
         band = picture.crop((0, rows.start, picture.width, rows.stop))
+        # Pillow keeps four bytes a pixel, and OpenCV drops the fourth faster than it does.
+        padded = (band if band.mode == "RGB" else band.convert("RGB")).tobytes("raw", "RGBX")
+        stored = np.frombuffer(padded, np.uint8).reshape(-1, picture.width, 4)
         pixels[rows] = color.to_srgb(
-            np.asarray(band if band.mode == "RGB" else band.convert("RGB")), primaries, transfer
+            cv2.cvtColor(stored, cv2.COLOR_RGBA2RGB, pixels[rows]), primaries, transfer
         )
     return pixels
