@@ -9,7 +9,7 @@ from intaglio.decision.policy import read_policies
 from intaglio.evaluation import examining
 from intaglio.evaluation.labels import read_labels
 from intaglio.samples import FOLDER
-from tests.service.test_commands import assert_refused, intaglio  # noqa: F401
+from tests.rig.commands import assert_refused
 
 pytestmark = pytest.mark.parametrize("backend", ["sqlite"])
 
@@ -18,7 +18,7 @@ MARKUP = "<script>[red]"
 
 
 @pytest.fixture
-def run(intaglio):  # noqa: F811
+def run(intaglio):
     """The measuring commands, in this process."""
     return lambda command, *arguments: intaglio(command, *arguments, "--jobs", 1)
 
@@ -67,7 +67,7 @@ def test_several_processes_measure_the_same_and_survive_a_capture_past_a_limit(d
     assert "MAX_FILE_MB" in together[2].measured.error
 
 
-def test_calibrate_changes_nothing_until_it_is_told_to(run, intaglio, data, records, tmp_path):  # noqa: F811
+def test_calibrate_changes_nothing_until_it_is_told_to(run, intaglio, data, records, tmp_path):
     before = releases.active(records)
     refused = run("calibrate", data, "--split", "all", "--apcer", "10%")
     assert (refused.status, "--best-effort" in refused.err) == (1, True)
@@ -98,7 +98,7 @@ def test_mistakes_get_one_line_before_anything_is_examined(run, data, tmp_path):
     assert run("calibrate", data, "--apcer", "5").status == 2
 
 
-def test_convert_replaces_labels_only_when_forced(intaglio, tmp_path):  # noqa: F811
+def test_convert_replaces_labels_only_when_forced(intaglio, tmp_path):
     frame = tmp_path / "set/01_alb_id/images/CA/CA01_01.tif"
     frame.parent.mkdir(parents=True)
     frame.touch()
