@@ -1,7 +1,24 @@
+import sys
 import threading
+from types import SimpleNamespace
 
 import httpx
 import pytest
+
+
+@pytest.fixture
+def intaglio(records, monkeypatch, capsys):
+    """Runs the command in this process, on `records`."""
+    from service.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["intaglio", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=ending.value.code, out=out, err=err)
+
+    return run
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
@@ -9,27 +8,10 @@ from db import outcomes, releases
 from intaglio.evaluation.labels import read_labels
 from intaglio.inference.runtime import resolve
 from queue_config.broker import Broker
-from service.cli import main
 from tests.rig.cases import OPERATOR, decide, fail, shown, submit
+from tests.rig.commands import assert_refused
 
 pytestmark = pytest.mark.parametrize("backend", ["sqlite"])
-
-
-@pytest.fixture
-def intaglio(records, monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["intaglio", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=ending.value.code, out=out, err=err)
-
-    return run
-
-
-def assert_refused(done, cause):
-    assert (done.status, done.out, done.err.count("\n")) == (1, "", 1)
-    assert cause in done.err
 
 
 def test_help_imports_nothing_heavy(backend):
