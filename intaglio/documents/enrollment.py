@@ -67,7 +67,7 @@ def prepare(enrollment: Enrollment, shelf: Shelf, release: Release, settings: Se
     specimen = specimens[0]
     portrait, ghosts = (said.portrait, []) if said.portrait else find_portraits(specimen)
     zone = find_zone(specimen, release.bundle)
-    personal = [box for box in (portrait, *ghosts, zone and zone.box) if box]
+    personal = [box for box in (portrait, *ghosts, zone.box if zone else None) if box]
     features = io.BytesIO()
     np.savez(features, **templates.features(specimens, personal))  # type: ignore[arg-type]
     facts = TypeFacts(

@@ -3,10 +3,13 @@
 import numpy as np
 
 from intaglio.arrays import Image, Quad
+from intaglio.checks.mrz import find_zone
 from intaglio.documents import edges, geometry
-from intaglio.documents.locating import locate
-from intaglio.documents.recognition import CONFIRMED, recognize
+from intaglio.documents.locating import Outline, locate
+from intaglio.documents.recognition import recognize
 from intaglio.documents.sighting import Sighting
+from intaglio.documents.stills import DOCUMENT_SIDE
+from intaglio.documents.vocabulary import flipped_quad
 from intaglio.releases import Release
 
 # The locator's confidence from which something that is of no enrolled type counts as a document.
@@ -22,22 +25,46 @@ def find_documents(image: Image, release: Release, cropped: bool) -> list[Sighti
     size = (image.shape[1], image.shape[0])
     if cropped and (sighting := _recognized(image, frame, release)):
         return [sighting]
-    outlines = locate(image, release.bundle.network("locator"))
-    known: list[Sighting] = []
-    unknown: list[Sighting] = []
-    for outline in outlines:
-        if any(_overlaps(outline.quad, other) for other in known):
+    found: list[Sighting] = []
+    strangers: list[Outline] = []
+    for outline in locate(image, release.bundle.network("locator")):
+        if any(_overlaps(outline.quad, other) for other in found):
             continue
         if sighting := _recognized(image, outline.quad, release):
-            known.append(sighting)
-        elif outline.confidence >= SURE_OUTLINE and not cropped:
-            quad = edges.refine(image, outline.quad, _LOCATOR_DOUBT)
-            unknown.append(Sighting(quad, nearest_aspect(quad, size)))
+            found.append(sighting)
+        else:
+            strangers.append(outline)
     if cropped:
-        return known or [Sighting(frame, size[0] / size[1])]
-    if not known and looks_cropped(size) and (sighting := _recognized(image, frame, release)):
-        known.append(sighting)
-    return known + [other for other in unknown if not any(_overlaps(other.quad, first) for first in known)]
+        return found or [_sighting(_by_its_zone(image, frame, release), frame, size)]
+    if not found and looks_cropped(size) and (sighting := _recognized(image, frame, release)):
+        found.append(sighting)
+    for outline in strangers:
+        if not any(_overlaps(outline.quad, other) for other in found):
+            quad = edges.refine(image, outline.quad, _LOCATOR_DOUBT)
+            upright = _by_its_zone(image, quad, release)
+            if upright is not None or outline.confidence >= SURE_OUTLINE:
+                found.append(_sighting(upright, quad, size))
+    if not found and looks_cropped(size) and (upright := _by_its_zone(image, frame, release)) is not None:
+        found.append(_sighting(upright, frame, size))
+    return found
+
+
+def _by_its_zone(image: Image, quad: Quad, release: Release) -> Quad | None:
+    """A machine-readable zone proves a document, and tells which corner is its top left."""
+    width, height = geometry.side_lengths(quad)
+    scale = min(1, DOCUMENT_SIDE / max(width, height))
+    view = geometry.rectify(image, geometry.expand(quad, 0.03), round(width * scale), round(height * scale))
+    zone = find_zone(view, release.bundle)
+    if zone is None:
+        return None
+    return flipped_quad(
+        quad[[0, 3, 2, 1]] if zone.pose.transpose else quad, zone.pose.flip_x, zone.pose.flip_y
+    )
+
+
+def _sighting(upright: Quad | None, quad: Quad, size: tuple[int, int]) -> Sighting:
+    quad = quad if upright is None else upright
+    return Sighting(quad, nearest_aspect(quad, size))
 
 
 def looks_cropped(size: tuple[int, int]) -> bool:
@@ -54,7 +81,7 @@ def nearest_aspect(quad: Quad, size: tuple[int, int]) -> float:
 
 def _recognized(image: Image, quad: Quad, release: Release) -> Sighting | None:
     match = recognize(image, quad, release.catalog, release.bundle)
-    if match is None or match.support < CONFIRMED:
+    if match is None:
         return None
     return Sighting(match.quad, match.template.facts.aspect, match.template)
 

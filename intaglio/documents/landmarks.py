@@ -16,13 +16,16 @@ _INLIER_PIXELS = 2.0
 _PAIR_WEIGHT = 6
 # Correlation from which a piece counts as found. Unrelated lines of text reach about 0.5.
 _SIMILAR = 0.5
+_IN_PLACE = 0.65
+# On real frames the right type has a support of 0.4 or more, and a wrong one 0.15 at most.
+CONFIRMED = 0.27
 
 
 @dataclass(frozen=True)
 class Alignment:
     quad: Quad
-    similarity: Array
-    """For each landmark, its correlation with what lies at its place."""
+    in_place: Array
+    """For each landmark, whether it was found exactly where it belongs."""
 
 
 def detail(image: Image, quad: Quad, border: int = 0) -> Array:
@@ -45,7 +48,7 @@ def choose(view: Array, usable: Gray) -> Array:
     strength *= cv2.erode(usable, np.ones(PIECE[::-1], np.uint8), anchor=(0, 0), borderValue=0) > 0
     # Far above what sensor noise and JPEG leave on blank paper.
     floor = 4e-4
-    places = []
+    places: list[tuple[int, int]] = []
     while len(places) < _MOST_LANDMARKS:
         _, best, _, (x, y) = cv2.minMaxLoc(strength)
         if best < floor:
@@ -80,7 +83,7 @@ def align(image: Image, quad: Quad, places: Array, pieces: Array, reach: int) ->
     aligned = geometry.project(flat, geometry.homography(flat, quad) @ matrix)
     if not geometry.is_plausible(aligned):
         return None
-    return Alignment(aligned, _similarity(detail(image, aligned, 1), places, pieces))
+    return Alignment(aligned, _similarity(detail(image, aligned, 1), places, pieces) > _IN_PLACE)
 
 
 def robust_fit(source: Array, target: Array, tolerance: float) -> Array | None:

@@ -51,5 +51,7 @@ def _glare(gray: Array, sighting: Sighting) -> float:
     if sighting.template is None:
         # Margins are often blank and white; the middle of a document never is.
         return float(geometry.cut(washed, (0.15, 0.15, 0.85, 0.7)).mean())
-    x, y = (sighting.template.features["places"] + np.divide(landmarks.PIECE, 2)).astype(int).T
+    # The boldest half: a bright but readable photo loses the faint background patterns.
+    places = sighting.template.features["places"]
+    x, y = (places[: len(places) // 2] + np.divide(landmarks.PIECE, 2)).astype(int).T
     return float(washed[y, x].mean())

@@ -8,22 +8,21 @@ import numpy as np
 from intaglio.arrays import Array, Image, Quad
 from intaglio.documents import geometry, landmarks, vocabulary
 from intaglio.documents.catalog import Catalog
+from intaglio.documents.landmarks import CONFIRMED
 from intaglio.documents.types import Template
 from intaglio.documents.vocabulary import Keypoints
 from intaglio.inference.bundle import Bundle
 
-SHORTLIST = 8
+# The shortlist is tried in order: at least its head, and on until one type is convincing.
+_HEAD, _SHORTLIST = 4, 40
 _ALIGNED = 3
-# On real frames 27 or more keypoints agree on the right type, and 12 at most on a wrong one.
-_FEWEST_VOTES = 10
+# On real frames 25 or more keypoints agree on the right type, and 12 at most on a wrong one.
+_FEWEST_VOTES, _CONVINCING_VOTES = 10, 22
 # How far from its place on the specimen a keypoint may be found, in fractions of the document.
 _KEYPOINT_REACH = 0.25
 _RATIO = 0.85
 _MOST_PASSES = 6
 _SETTLED = 0.004
-_IN_PLACE = 0.65
-# On real frames the right type has a support of 0.4 or more, and a wrong one 0.15 at most.
-CONFIRMED = 0.27
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,6 @@ class Match:
 
 
 def recognize(image: Image, quad: Quad, catalog: Catalog, bundle: Bundle) -> Match | None:
-    """The type that fits best, however poorly: compare its support with `CONFIRMED`."""
     if not catalog.rows:
         return None
     width, height = geometry.side_lengths(quad)
@@ -48,17 +46,20 @@ def recognize(image: Image, quad: Quad, catalog: Catalog, bundle: Bundle) -> Mat
     )
     placings = []
     for flip, row in zip(
-        *np.unravel_index(np.argsort(-scores, axis=None)[:SHORTLIST], scores.shape), strict=True
+        *np.unravel_index(np.argsort(-scores, axis=None)[:_SHORTLIST], scores.shape), strict=True
     ):
         template = catalog.template(*catalog.rows[row])
         turned = vocabulary.flipped_quad(quad, *vocabulary.FLIPS[flip])
         placings.append((*_place(flips[flip], turned, template), template))
-    placings.sort(key=lambda placing: -placing[0])
+        placings.sort(key=lambda placing: -placing[0])
+        if len(placings) >= _HEAD and placings[0][0] >= _CONVINCING_VOTES:
+            break
     # Editions of one design both gather many votes, so each that comes close gets its say.
     least = max(_FEWEST_VOTES, placings[0][0] / 2)
     likely = [placings[0], *(placing for placing in placings[1:_ALIGNED] if placing[0] >= least)]
     matches = [match for _, rough, template in likely if (match := confirm(image, rough, template))]
-    return max(matches, key=lambda match: match.support, default=None)
+    confirmed = [match for match in matches if match.support >= CONFIRMED]
+    return max(confirmed, key=lambda match: match.support, default=None)
 
 
 def confirm(image: Image, rough: Quad, template: Template) -> Match | None:
@@ -75,7 +76,7 @@ def confirm(image: Image, rough: Quad, template: Template) -> Match | None:
         if fine is None:
             break
         moved = np.abs(fine.quad - quad).max() / geometry.side_lengths(quad)[0]
-        quad, support = fine.quad, float(np.mean(fine.similarity[counted] > _IN_PLACE))
+        quad, support = fine.quad, float(np.mean(fine.in_place[counted]))
         if moved < _SETTLED or support < CONFIRMED / 3:
             break
     return Match(template, quad if template.facts.aspect >= 1 else np.roll(quad, -1, axis=0), support)

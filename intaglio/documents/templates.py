@@ -36,16 +36,20 @@ def features(specimens: Sequence[Image], personal: Sequence[Box]) -> dict[str, A
     if len(places) < _FEWEST_LANDMARKS:
         raise InputError("the specimen shows too little print to be recognized by; use a sharp picture")
     pieces = landmarks.pieces_at(view, places)
+    of_design = _of_design(first, places)
 
-    quads, lasting = [_long_side_first(first)], np.ones(len(places), bool)
+    quads, found = [_long_side_first(first)], []
     for number, other in enumerate(specimens[1:], 2):
         coarse = landmarks.align(other, _long_side_first(other), places, pieces, reach=30)
         fine = coarse and landmarks.align(other, coarse.quad, places, pieces, reach=4)
-        if fine is None or (lasting := lasting & (fine.similarity > 0.5)).sum() < _FEWEST_LANDMARKS:
+        if fine is None or fine.in_place[of_design].mean() < landmarks.CONFIRMED:
             raise InputError(
                 f"specimen {number} does not show the same design, the same way up, as the first"
             )
         quads.append(fine.quad)
+        found.append(fine.in_place)
+    # What most of the other specimens do not share is a holder's text.
+    lasting = np.mean(found, axis=0) >= 0.5 if found else np.ones(len(places), bool)
 
     looks = [
         _outside(vocabulary.describe(specimen, quad, blur), usable)
@@ -57,10 +61,9 @@ def features(specimens: Sequence[Image], personal: Sequence[Box]) -> dict[str, A
         "points": np.concatenate([look.points for look in looks]),
         "descriptors": np.concatenate([look.descriptors for look in looks]),
         "looks": np.repeat(np.arange(len(looks)), [len(look.points) for look in looks]).astype(np.int16),
-        # What differs between specimens is their holders' text.
         "places": places[lasting],
         "pieces": pieces[lasting].astype(np.float16),
-        "of_design": _of_design(first, places[lasting]),
+        "of_design": of_design[lasting],
     }
 
 

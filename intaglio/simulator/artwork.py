@@ -76,14 +76,15 @@ def _blank(design: Design, side: Side) -> _Blank:
         band[:] = cv2.addWeighted(band, (kept := rng.uniform(0.1, 0.8)), band, 0, 245 * (1 - kept))
     accent = random_color(rng, (0.5, 1), (0.25, 0.7))
     title = f"{word(rng)} UTOPIA {rng.choice(['/', '-', ''])} {design.kind.replace('_', ' ').upper()}"
-    style = {"weight": int(rng.integers(3)), "stretch": rng.uniform(0.8, 1.15)}
+    weight, stretch = int(rng.integers(3)), rng.uniform(0.8, 1.15)
     write(
         image,
         title,
         (rng.uniform(0.15, 0.25), rng.uniform(0.02, 0.05)),
         rng.uniform(0.055, 0.08),
         accent,
-        **style,
+        weight=weight,
+        stretch=stretch,
     )
     subtitle = " ".join(word(rng) for _ in range(3))
     write(image, subtitle, (rng.uniform(0.15, 0.45), 0.12), rng.uniform(0.035, 0.05), accent, weight=1)

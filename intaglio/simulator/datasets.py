@@ -11,6 +11,7 @@ from intaglio.documents.enrollment import Description
 from intaglio.documents.geometry import shrink
 from intaglio.documents.templates import SPECIMEN_WIDTH
 from intaglio.evaluation.labels import DEFAULT_NAME, LabelledCapture, write_labels
+from intaglio.findings import Corners
 from intaglio.simulator.artwork import draw
 from intaglio.simulator.camera import jpeg
 from intaglio.simulator.clips import CLIP_LABELS, ClipLabel, film, write_clip
@@ -36,7 +37,9 @@ def write_specimen(folder: Path, design: Design, genuine_clip: bool) -> None:
         write_filmed(stem.with_suffix(".genuine.mp4"), design, Holder.from_seed(1), "genuine", [design.seed])
 
 
-def write_photo(path: Path, design: Design, holder: Holder, label: PhotoLabel, seed: Sequence[int]) -> list:
+def write_photo(
+    path: Path, design: Design, holder: Holder, label: PhotoLabel, seed: Sequence[int]
+) -> Corners:
     """Returns the document's true quad."""
     shot = photograph(draw(design, holder), label, np.random.default_rng(seed))
     path.write_bytes(jpeg(shot.image, shot.quality))
@@ -69,7 +72,8 @@ def write_dataset(
             path = out / group / f"{label}.jpg"
             quad = write_photo(path, design, holder, label, [seed, number, index])
             captures.append(LabelledCapture(path=path.absolute(), label=label, quad=quad, **row))
-        for index, label in enumerate(("genuine", attacks[number % len(attacks)]) if clips else ()):
+        filmed: tuple[ClipLabel, ...] = ("genuine", attacks[number % len(attacks)]) if clips else ()
+        for index, label in enumerate(filmed):
             path = out / group / f"{label}.mp4"
             write_filmed(path, design, holder, label, [seed, number, index, 1])
             captures.append(LabelledCapture(path=path.absolute(), label=label, **row))

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from intaglio.inference.bundle import Bundle
 from intaglio.training.run import TrainingRun
@@ -24,7 +25,7 @@ def train_bundle(run: TrainingRun, models: Sequence[str], credit: str) -> None:
     for name in models:
         import_module(f"intaglio.training.{name}").train(run)
         record = Bundle(run.out).record(name)
-        training = record.training | {"seed": run.seed, "credit": [credit] if credit else []}
+        training: dict[str, Any] = record.training | {"seed": run.seed, "credit": [credit] if credit else []}
         if run.start:
             # The new weights still carry what the old ones saw.
             before = run.start.record(name).training

@@ -60,6 +60,6 @@ def fit_network(
 
 def _augmented(patch: Image, rng: np.random.Generator) -> Image:
     """Only changes that resample nothing."""
-    patch = np.rot90(patch[:, :: rng.choice([-1, 1])], rng.integers(4))
+    patch = np.rot90(patch[:, :: rng.choice([-1, 1])], int(rng.integers(4)))
     gains = np.exp(rng.normal(0, 0.05, 3) + rng.normal(0, 0.1))
     return cv2.multiply(np.ascontiguousarray(patch), (*gains, 0))

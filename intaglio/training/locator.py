@@ -55,7 +55,7 @@ def train(run: TrainingRun) -> None:
     module, arguments = starting_module(run, "locator", build, ARGUMENTS)
 
     def loss(rng: np.random.Generator) -> torch.Tensor:
-        batch = [_augmented(*examples[index], rng) for index in rng.integers(len(examples), size=BATCH)]
+        batch = [_augmented(examples[int(index)], rng) for index in rng.integers(len(examples), size=BATCH)]
         output, target = (
             module(tensor([image for image, _ in batch])),
             tensor([target for _, target in batch]),
@@ -87,8 +87,9 @@ def _simulated(artworks: Artworks, rng: np.random.Generator) -> Example:
     tilt, offset = rng.normal(0, 14, 2).clip(-35, 35), rng.normal(0, 0.1, 2) * (1.3 - fill)
     roll = rng.uniform(-180, 180) if rng.random() < 0.15 else rng.normal(0, 7) + 90 * (rng.random() < 0.1)
     quads = [Pose((tilt[0], tilt[1]), roll, fill, (offset[0], offset[1])).quad(aspect, size)]
+    staging, attack = rng.spawn(2)
     image, _ = stage(
-        artwork, _LABELS[rng.integers(len(_LABELS))], quads[0], size, *rng.spawn(2), rng.random() < 0.4
+        artwork, _LABELS[rng.integers(len(_LABELS))], quads[0], size, staging, attack, rng.random() < 0.4
     )
     to_image, extra = geometry.homography(geometry.UNIT_SQUARE, quads[0]), rng.random()
     if extra < 0.08:
@@ -164,8 +165,9 @@ def _views(image: Image, quads: list[Quad], rng: np.random.Generator) -> Iterato
         yield close_up(image, window), seen_through(window)
 
 
-def _augmented(image: Image, quads: list[Quad], rng: np.random.Generator) -> tuple[Image, Array]:
+def _augmented(example: Example, rng: np.random.Generator) -> tuple[Image, Array]:
     """The image turned, mirrored and recolored, and what the network should answer."""
+    image, quads = example
     if rng.random() < 0.3:
         image, quads = image[:, ::-1], [quad * (-1, 1) + (INPUT_SIZE, 0) for quad in quads]
     for _ in range(rng.choice(4, p=[0.64, 0.12, 0.12, 0.12])):

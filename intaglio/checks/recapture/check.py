@@ -7,14 +7,20 @@ from intaglio.arrays import Array, Image
 from intaglio.checks import copies
 from intaglio.checks.contract import Check, Subject
 from intaglio.checks.recapture import ridges, spectrum
+from intaglio.checks.scale import suspicion
 from intaglio.documents import geometry
+from intaglio.documents.types import Template
 from intaglio.findings import Measurement
 from intaglio.observation import Still
+from intaglio.reasons import Reason
 
 BINS = 16
 _RIDGE_VIEW = (480, 320)
 # The paper crops 50 pixels of about 1,100.
 _BORDER = 22
+_COMPARED = (60, 40)
+# Doubtful and failing, in levels of 255. Recompressing a file moves it by 1 to 3.
+_SAME_ARTWORK = (4.0, 3.7)
 
 
 def ridge_features(document: Image) -> Array:
@@ -36,7 +42,24 @@ def measure(subject: Subject) -> Measurement | None:
     if not rows:
         return None
     model = subject.bundle.arrays("recapture")
-    return copies.measurement(subject, model["weights"] @ np.mean(rows, axis=0) + model["intercepts"])
+    logits = model["weights"] @ np.mean(rows, axis=0) + model["intercepts"]
+    found = copies.measurement(subject, logits)
+    if subject.template is None:
+        return found
+    distance = max(_distance_from_specimen(still, subject.template) for still in subject.observation.stills)
+    flat = max(found.signals[Reason.SCANNED_COPY], suspicion(distance, *_SAME_ARTWORK))
+    signals = found.signals | {Reason.SCANNED_COPY: flat}
+    return found.model_copy(
+        update={"signals": signals, "details": {"levels_from_specimen": round(distance, 1)}}
+    )
+
+
+def _distance_from_specimen(still: Still, template: Template) -> float:
+    """No camera gives back the specimen's very levels all over the document. A file does."""
+    seen, expected = (geometry.resize(picture, *_COMPARED) for picture in (still.document, template.specimen))
+    return float(
+        np.percentile(cv2.absdiff(seen, expected).max(axis=2)[template.impersonal(_COMPARED) > 0], 60)
+    )
 
 
 CHECK = Check("recapture", measure)

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+import torch
+
+from intaglio.checks import deepqd
+from intaglio.checks.recapture import CHECK as RECAPTURE
+from intaglio.checks.recapture import spectrum
+from intaglio.inference.networks.deepqd import Background
+from intaglio.observation import PATCH_SIZE
+from intaglio.simulator.camera import compressed
+from tests.rig.documents import artwork, shoot, subject
+
+
+def measured(image, release):
+    seen = subject(image, release)
+    return RECAPTURE.measure(seen), deepqd.score(seen, release.bundle.network("deepqd")(deepqd.prepare(seen)))
+
+
+@pytest.mark.parametrize(
+    ("label", "reason"),
+    [("screen", "screen_recapture"), ("print_color", "printed_copy"), ("scan", "scanned_copy")],
+)
+def test_both_checks_rank_a_kind_of_copy_above_the_document_itself(sample_release, label, reason):
+    def signals(label):
+        shots = [measured(shoot(artwork(), label, seed)[0], sample_release) for seed in range(4)]
+        return np.array([[check.signals[reason] for check in shot] for shot in shots])
+
+    assert ((signals(label) > signals("genuine")).sum(axis=0) >= 3).all()
+
+
+def test_a_blurred_photo_is_scored_but_decides_nothing(sample_release):
+    for check in measured(shoot(artwork(), "screen", 1, flaw="blurred")[0], sample_release):
+        assert check.signals and not check.reliable
+
+
+def test_patches_are_the_captures_own_pixels(sample_release):
+    image = shoot(artwork())[0]
+    windows = np.lib.stride_tricks.sliding_window_view(image[..., 1], (8, 8))
+    for patch in subject(image, sample_release).observation.stills[0].patches[:3]:
+        places = np.argwhere((windows == patch[:8, :8, 1]).all(axis=(2, 3)))
+        assert any(np.array_equal(image[y : y + PATCH_SIZE, x : x + PATCH_SIZE], patch) for y, x in places)
+
+
+def test_a_grid_counts_as_crossing_the_edge_only_when_it_goes_on_outside():
+    rng = np.random.default_rng(0)
+    plain = rng.normal(128, 3, (12, PATCH_SIZE, PATCH_SIZE, 3))
+    y, x = np.mgrid[:PATCH_SIZE, :PATCH_SIZE]
+    grid = (plain + 6 * np.sin(2 * np.pi * (0.29 * x + 0.05 * y))[..., None]).astype(np.uint8)
+    assert spectrum.peak_features(grid, grid[:6])[-3] > 1
+    assert spectrum.peak_features(grid, plain[:6].astype(np.uint8))[-3] < 0.3
+
+
+@pytest.mark.parametrize("k", [1, 2, 5])
+def test_the_guide_equals_the_papers_fft_recipe(k):
+    image = np.random.default_rng(k).random((32, 32), np.float32)
+    transform, near_axis = np.fft.fft2(image), np.abs(np.fft.fftfreq(32, 1 / 32)) < k
+    transform[near_axis] = transform[:, near_axis] = 0
+    expected = image - np.fft.ifft2(transform).real
+    np.testing.assert_allclose(Background(32, k)(torch.tensor(image)), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("quality", [95, 70])
+def test_the_artwork_itself_is_a_flat_file_whoever_it_shows(sample_release, quality):
+    flat = subject(compressed(artwork(holder=30), quality), sample_release, cropped=True)
+    assert RECAPTURE.measure(flat).signals["scanned_copy"] > 0.95
