@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -11,7 +12,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from intaglio.arrays import Image
+from intaglio.arrays import Array, Image
 from intaglio.media import color
 from intaglio.media.captures import Frame, sample
 from intaglio.media.containers import DAMAGED_VIDEO, Timeline, open_container
@@ -21,6 +22,8 @@ from intaglio.settings import Settings
 
 # Each decoder thread holds frames of its own, which at 4K take 25 MB apiece.
 MOST_THREADS = 4
+# Chroma is interpolated between rows, so a band is converted with a few rows of its neighbors.
+BAND_ROWS, BAND_OVERLAP = 128, 8
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,28 @@ def _frames(
 
 def _rgb(frame: av.VideoFrame, turns: int, reformatter: VideoReformatter) -> Image:
     """FFmpeg follows the frame's matrix and range; transfer and primaries are left to `color`."""
-    wide = color.needs_conversion(frame.color_primaries, frame.color_trc)
-    pixels = reformatter.reformat(frame, format="rgb48le" if wide else "rgb24", threads=1).to_ndarray()
-    return np.ascontiguousarray(turn(color.to_srgb(pixels, frame.color_primaries, frame.color_trc), turns))
+    if color.needs_conversion(frame.color_primaries, frame.color_trc):
+        pixels: Array = np.empty((frame.height, frame.width, 3), np.uint8)
+        for top, band in _deep_bands(frame, reformatter):
+            pixels[top : top + len(band)] = color.to_srgb(band, frame.color_primaries, frame.color_trc)
+    else:
+        pixels = reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray()
+    return np.ascontiguousarray(turn(pixels, turns))
+
+
+def _deep_bands(frame: av.VideoFrame, reformatter: VideoReformatter) -> Iterator[tuple[int, Array]]:
+    """Each band's first row and its 16-bit RGB. A whole 4K frame of it takes 50 MB, and 40% longer."""
+    height = min(frame.height, BAND_ROWS + 2 * BAND_OVERLAP)
+    graph = av.filter.Graph()
+    graph.threads = 1
+    graph.link_nodes(
+        graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1)),
+        # It copies nothing, keeps the frame's color tags, and moves a window that sticks out back inside.
+        graph.add("crop", f"iw:{height}:0:n*{BAND_ROWS}-{BAND_OVERLAP}:exact=1"),
+        graph.add("buffersink"),
+    ).configure()
+    for top in range(0, frame.height, BAND_ROWS):
+        graph.push(frame)
+        window = reformatter.reformat(graph.vpull(), format="rgb48le", threads=1).to_ndarray()
+        window_top = min(max(0, top - BAND_OVERLAP), frame.height - height)
+        yield top, window[top - window_top :][:BAND_ROWS]

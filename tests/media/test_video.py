@@ -1,6 +1,7 @@
 import tracemalloc
 from contextlib import suppress
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -197,3 +198,15 @@ def test_damaged_bytes_give_pixels_or_a_refusal_and_nothing_else(form, picture, 
                 )
                 assert frames
                 assert all(pixels.dtype == np.uint8 and pixels.shape[2] == 3 for pixels in frames)
+
+
+@pytest.mark.parametrize("height", [64, 130, 256, 300])
+def test_a_frame_converted_in_bands_has_no_seams(height, upload, settings):
+    noise = np.random.default_rng(0).integers(0, 256, (height, 96, 3), np.uint8)
+    path = upload(forms.video([noise] * 4, transfer="hlg", codec="libx265"))
+    with av.open(path) as container:
+        whole = next(container.decode(video=0)).to_ndarray(format="rgb48le")
+
+    (clip,) = open_media(path, settings)
+
+    assert np.array_equal(next(clip.frames(5)).rgb(), to_srgb(whole, BT2020, HLG))
