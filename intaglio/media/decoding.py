@@ -45,6 +45,8 @@ def open_media(path: Path, settings: Settings) -> Iterator[Photo | Clip]:
         from intaglio.media.pdf import Pages
         from intaglio.media.video import Video
 
+        # Those two need the memory that Pillow keeps for its next picture.
+        PIL.Image.core.clear_cache()
         if isinstance(header, Pages):
             yield from (Photo(header.render(number)) for number in range(len(header.scales)))
         else:

@@ -22,6 +22,10 @@ _PROBE = np.array([list(product(range(0, 256, 51), repeat=3))], np.uint8)
 # Makers round the numbers in their profiles differently, which moves the darkest channel by a few levels.
 PROFILE_TOLERANCE = 4
 
+# Pillow may keep four 16 MB blocks for the next picture. Faulting in fresh ones took a third of the
+# time to decode 12 megapixels.
+PIL.Image.core.set_blocks_max(4)
+
 
 def decode(picture: PIL.Image.Image) -> Image:
     with unreadable_as(DAMAGED_PICTURE):
