@@ -5,7 +5,7 @@ import numpy as np
 from intaglio.arrays import Image, Quad
 from intaglio.checks.mrz import find_zone
 from intaglio.documents import edges, geometry
-from intaglio.documents.locating import Outline, locate
+from intaglio.documents.locating import Outline, locate, locate_in_parts
 from intaglio.documents.recognition import recognize
 from intaglio.documents.sighting import Sighting
 from intaglio.documents.stills import DOCUMENT_SIDE
@@ -17,6 +17,8 @@ SURE_OUTLINE = 0.85
 # ICAO 9303's cards and passport pages.
 STANDARD_ASPECTS = np.array([85.6 / 54, 125 / 88])
 _LOCATOR_DOUBT = 0.015
+_BEYOND_DOUBT = 0.95
+_SAME_OUTLINE = 0.85
 
 
 def find_documents(image: Image, release: Release, cropped: bool) -> list[Sighting]:
@@ -27,18 +29,31 @@ def find_documents(image: Image, release: Release, cropped: bool) -> list[Sighti
         return [sighting]
     found: list[Sighting] = []
     strangers: list[Outline] = []
-    for outline in locate(image, release.bundle.network("locator")):
+
+    def consider(outline: Outline) -> None:
         if any(_overlaps(outline.quad, other) for other in found):
-            continue
+            return
+        if any(geometry.iou(outline.quad, other.quad) > _SAME_OUTLINE for other in strangers):
+            return
         if sighting := _recognized(image, outline.quad, release):
             found.append(sighting)
         else:
             strangers.append(outline)
+
+    locator = release.bundle.network("locator")
+    for outline in locate(image, locator):
+        consider(outline)
     if cropped:
         return found or [_sighting(_by_its_zone(image, frame, release), frame, size)]
     if not found and looks_cropped(size) and (sighting := _recognized(image, frame, release)):
         found.append(sighting)
-    for outline in strangers:
+    if not found and all(outline.confidence < _BEYOND_DOUBT for outline in strangers):
+        for outline in locate_in_parts(image, locator):
+            consider(outline)
+            if found:
+                break
+
+    for outline in sorted(strangers, key=lambda outline: -outline.confidence):
         if not any(_overlaps(outline.quad, other) for other in found):
             quad = edges.refine(image, outline.quad, _LOCATOR_DOUBT)
             upright = _by_its_zone(image, quad, release)

@@ -119,7 +119,17 @@ def mask_outside(boxes: Iterable[Box], size: tuple[int, int]) -> Gray:
     return mask
 
 
+def _sides_in_space(quad: Quad, size: tuple[int, int]) -> Array:
+    """(2, 3): the top and the left side of the parallelogram that a phone's main camera sees as this quad."""
+    return homography(UNIT_SQUARE, (quad - np.divide(size, 2)) / (FOCAL_LENGTH * max(size)))[:, :2].T
+
+
 def estimate_aspect(quad: Quad, size: tuple[int, int]) -> float:
-    """Width over height of the rectangle that a phone's main camera would see as this quad."""
-    rays = homography(UNIT_SQUARE, (quad - np.divide(size, 2)) / (FOCAL_LENGTH * max(size)))
-    return float(np.linalg.norm(rays[:, 0]) / np.linalg.norm(rays[:, 1]))
+    width, height = np.linalg.norm(_sides_in_space(quad, size), axis=1)
+    return float(width / height)
+
+
+def skew(quad: Quad, size: tuple[int, int]) -> float:
+    """The cosine of the corner's angle in space: 0 for a rectangle."""
+    top, left = _sides_in_space(quad, size)
+    return float(abs(top @ left) / (np.linalg.norm(top) * np.linalg.norm(left)))

@@ -1,5 +1,6 @@
 """Finding documents of any type: a network marks them, then looks at each one close up."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -14,7 +15,7 @@ CLOSE_UP_MARGIN = 0.2
 # A document of a tenth of the frame's width is too small to judge, but should be told so.
 _SMALLEST_SHARE = 0.003
 _MOST_DOCUMENTS = 3
-_FOUND = 0.8
+_ASKEW = 0.2
 _PARTS = ((0.5, 0.5), (0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7))
 _PART_SIZE = 0.55
 # Between a card's 1.59 and a passport page's 1.42, neither of which is 10% from it.
@@ -44,20 +45,14 @@ def close_up(image: Image, window: Quad) -> Image:
 
 def locate(image: Image, network: Network) -> list[Outline]:
     """The likeliest first."""
-    frame = geometry.frame_quad(image)
-    outlines = _search(image, whole_view(image), frame, network)
-    if all(outline.confidence < _FOUND for outline in outlines):
-        # A small document is a few cells of the whole view, so look at the frame in parts.
-        for center in _PARTS:
-            window = ((geometry.UNIT_SQUARE - 0.5) * _PART_SIZE + center) * frame[2]
-            outlines += _search(image, close_up(image, window), window, network)
-            if any(outline.confidence >= _FOUND for outline in outlines):
-                break
-    distinct: list[Outline] = []
-    for outline in sorted(outlines, key=lambda outline: -outline.confidence):
-        if all(geometry.iou(outline.quad, other.quad) < 0.3 for other in distinct):
-            distinct.append(outline)
-    return [Outline(_completed(outline.quad, frame[2]), outline.confidence) for outline in distinct]
+    return _search(image, whole_view(image), geometry.frame_quad(image), network)
+
+
+def locate_in_parts(image: Image, network: Network) -> Iterator[Outline]:
+    """For a document that is small, or lost in clutter, in the whole view. One may be found many times."""
+    for center in _PARTS:
+        window = ((geometry.UNIT_SQUARE - 0.5) * _PART_SIZE + center) * geometry.frame_quad(image)[2]
+        yield from _search(image, close_up(image, window), window, network)
 
 
 def _search(image: Image, view: Image, window: Quad, network: Network) -> list[Outline]:
@@ -71,8 +66,23 @@ def _search(image: Image, view: Image, window: Quad, network: Network) -> list[O
             if outline is None or geometry.iou(outline.quad, rough.quad) > _SETTLED:
                 break
             rough, outline = outline, look_closer(image, outline.quad, network)
-        outlines += [outline] if outline else []
-    return outlines
+        if outline:
+            outline = _squared(image, outline, network)
+            outlines.append(
+                Outline(_completed(outline.quad, geometry.frame_quad(image)[2]), outline.confidence)
+            )
+    return sorted(outlines, key=lambda outline: -outline.confidence)
+
+
+def _squared(image: Image, outline: Outline, network: Network) -> Outline:
+    """A quad that no rectangle could appear as has a corner astray: try each set right by the other three."""
+    size, quad = (image.shape[1], image.shape[0]), outline.quad
+    if geometry.skew(quad, size) < _ASKEW:
+        return outline
+    opposite = np.roll(quad, 1, axis=0) + np.roll(quad, -1, axis=0) - np.roll(quad, 2, axis=0)
+    repairs = [np.where((np.arange(4) == corner)[:, None], opposite, quad) for corner in range(4)]
+    closer = look_closer(image, min(repairs, key=lambda repair: geometry.skew(repair, size)), network)
+    return closer if closer and geometry.skew(closer.quad, size) < _ASKEW else outline
 
 
 def _completed(quad: Quad, size: Array) -> Quad:
