@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from intaglio.arrays import Array
 from intaglio.checks.hologram.glints import CELLS, Glints
@@ -46,10 +45,10 @@ def measure_motion(glints: Glints, near: Array, tilts: Array | None) -> Motion:
     products = appearances @ appearances.T
     alike = 2 * products / np.add.outer(products.diagonal(), products.diagonal())
     # A slow, real movement links into one long chain too, but the ends of that chain differ.
-    count, chains = connected_components(alike > SAME_APPEARANCE)
-    linked = (chains[:, None] == chains) & ~np.eye(len(lit), dtype=bool)
+    chains = np.linalg.matrix_power(alike > SAME_APPEARANCE, len(lit))
+    linked = chains & ~np.eye(len(lit), dtype=bool)
     held = float(((alike * linked).sum(axis=1) / np.maximum(linked.sum(axis=1), 1)).mean())
-    stays = [lit[chains == chain] for chain in range(count)]
+    stays = [lit[chain] for chain in np.unique(chains, axis=0)]
     travel = max((light_travel(glints, frames) for frames in stays if len(frames) > 1), default=0.0)
     if tilts is None:
         return Motion(len(lit), held, travel, None, 0.0)
