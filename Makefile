@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bundle
 
 demo: .venv/base-installed
 	@$(BIN)/intaglio demo
@@ -15,6 +15,15 @@ lint: .venv/test-installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The shipped models and policies. The simulated screens and scans include many that show no trace, hence the loose APCER.
+bundle: export INTAGLIO_HOME := $(CURDIR)/build/bundle/home
+bundle: .venv/test-installed
+	$(BIN)/intaglio train $(DATA) --scratch --out intaglio/default/bundle
+	rm -rf build/bundle
+	$(BIN)/intaglio simulate build/bundle/data --types 12 --holders 5 --no-clips --seed 3
+	$(BIN)/intaglio types import build/bundle/data/specimens
+	$(BIN)/intaglio calibrate build/bundle/data --best-effort --out intaglio/default/policies
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
