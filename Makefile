@@ -16,14 +16,15 @@ lint: .venv/test-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The shipped models and policies. The simulated screens and scans include many that show no trace, hence the loose APCER.
+# The shipped models and policies; docs/training.md says why prints take no part in the calibration.
 bundle: export INTAGLIO_HOME := $(CURDIR)/build/bundle/home
 bundle: .venv/test-installed
 	$(BIN)/intaglio train $(DATA) --scratch --out intaglio/default/bundle
 	rm -rf build/bundle
-	$(BIN)/intaglio simulate build/bundle/data --types 12 --holders 5 --no-clips --seed 3
+	$(BIN)/intaglio simulate build/bundle/data --types 12 --holders 25 --no-clips --seed 3
+	grep -v print_ build/bundle/data/captures.csv > build/bundle/data/calibration.csv
 	$(BIN)/intaglio types import build/bundle/data/specimens
-	$(BIN)/intaglio calibrate build/bundle/data --best-effort --out intaglio/default/policies
+	$(BIN)/intaglio calibrate build/bundle/data/calibration.csv --split all --apcer 15% --best-effort --out intaglio/default/policies
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -56,10 +56,12 @@ def measure(subject: Subject) -> Measurement | None:
 
 def _distance_from_specimen(still: Still, template: Template) -> float:
     """No camera gives back the specimen's very levels all over the document. A file does."""
-    seen, expected = (geometry.resize(picture, *_COMPARED) for picture in (still.document, template.specimen))
-    return float(
-        np.percentile(cv2.absdiff(seen, expected).max(axis=2)[template.impersonal(_COMPARED) > 0], 60)
+    seen, expected = (
+        cv2.resize(geometry.shrink(picture, 300).astype(np.float32), _COMPARED, interpolation=cv2.INTER_AREA)
+        for picture in (still.document, template.specimen)
     )
+    distances = np.abs(seen - expected).max(axis=2)[template.impersonal(_COMPARED) > 0]
+    return float(np.percentile(distances, 60))
 
 
 CHECK = Check("recapture", measure)
