@@ -23,6 +23,7 @@ from intaglio.checks.mrz.check import read_zone
 from intaglio.documents.observing import observe
 from intaglio.evaluation.labels import read_labels
 from intaglio.evaluation.rates import rate
+from intaglio.evaluation.splits import fingerprint
 from intaglio.findings import Measurement
 from intaglio.inference.runtime import limit_threads
 from intaglio.reasons import Reason
@@ -65,10 +66,15 @@ class Trial:
 
 @app.command()
 def real(captures: Path, groups: str = "") -> None:
-    """Captures with a quad, in the groups that match a regular expression. A type that is named
-    like `aze_passport` has a zone of that state; the others have none on the side shown."""
+    """Captures with a quad, in the groups that match a regular expression and did not train the locator.
+
+    A type that is named like `aze_passport` has a zone of that state; others have none on the side shown.
+    """
     trial = Trial()
+    seen = trial.release.bundle.record("locator").training.get("groups", ())
     for capture in read_labels(captures):
+        if fingerprint(capture.group) in seen:
+            continue
         if not (capture.quad and capture.document_type and re.search(groups, capture.group)):
             continue
         _, found = trial.check(capture.path, capture.cropped)

@@ -1,0 +1,25 @@
+"""Real passports, with nothing enrolled: a regression test, not an accuracy figure."""
+
+from pathlib import Path
+
+import pytest
+
+import intaglio
+
+DATA = Path(__file__).parents[3] / "shared" / "data"
+pytestmark = pytest.mark.skipif(not DATA.exists(), reason="the real captures are not here")
+
+
+@pytest.mark.parametrize("state", ["AZE", "GRC", "LVA", "SRB"])
+def test_a_passport_that_is_not_enrolled_is_named_by_its_zone(state):
+    result = intaglio.verify(min((DATA / "dlc2021_gray" / f"{state.lower()}_passport").glob("01.*")))
+
+    assert (result.document.type, result.document.kind, result.document.country) == (None, "passport", state)
+    assert all(result.checks["mrz"].details["check_digits"].values())
+
+
+def test_a_card_without_a_zone_on_its_front_is_skipped():
+    result = intaglio.verify(min((DATA / "dlc2021_gray" / "est_id").glob("01.*")))
+
+    assert result.document is not None
+    assert result.checks["mrz"].outcome == "skipped"
