@@ -25,6 +25,7 @@ _MOST_LOOKS = 4
 _SETTLED = 0.92
 _BEST_GUESS_LOGIT = 2.5
 _MOST_LENIENCY = 5
+_FRINGE = 0.25
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,10 @@ def locate_in_parts(image: Image, network: Network) -> Iterator[Outline]:
 
 def _search(image: Image, view: Image, window: Quad, network: Network) -> list[Outline]:
     output = network(view[None])[0]
-    # A document that is faint from afar is often plain close up, so the best guess always gets a look.
-    output[0] += np.clip(_BEST_GUESS_LOGIT - output[0].max(), 0, _MOST_LENIENCY)
+    # Cut relative to the peak: a document that is faint from afar is often plain close up, and one that
+    # is plain loses the ragged fringe that clutter gives it.
+    peak = output[0].max()
+    output[0] -= max(min(peak - _BEST_GUESS_LOGIT, _FRINGE * peak), -_MOST_LENIENCY)
     outlines = []
     for rough in _outlines(output, window):
         outline = look_closer(image, rough.quad, network)
@@ -138,7 +141,8 @@ def _fit_quad(points: Array) -> Quad:
     hull = cv2.convexHull(points)
     if len(hull) > 4:
         tight = cv2.approxPolyN(hull, 4).reshape(-1, 2).astype(np.float32)
-        quad = tight if geometry.area(tight) < 0.93 * geometry.area(quad) else quad
+        if geometry.is_plausible(tight) and geometry.area(tight) < 0.93 * geometry.area(quad):
+            quad = tight
     quad = quad[::-1] if geometry.is_mirrored(quad) else quad
     if not geometry.is_plausible(quad):
         return quad
@@ -147,4 +151,5 @@ def _fit_quad(points: Array) -> Quad:
     sides = [points[(nearest == side) & (abs((y if side % 2 else x) - 0.5) < 0.42)] for side in range(4)]
     if min(map(len, sides)) < 4:
         return quad
-    return geometry.enclosed([cv2.fitLine(side, cv2.DIST_HUBER, 1, 0.01, 0.01).ravel() for side in sides])
+    fitted = geometry.enclosed([cv2.fitLine(side, cv2.DIST_HUBER, 1, 0.01, 0.01).ravel() for side in sides])
+    return fitted if geometry.is_plausible(fitted) else quad

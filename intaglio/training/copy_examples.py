@@ -30,6 +30,8 @@ SETS = 400
 """Each is one picture captured as every label in `_SET`."""
 _SET: tuple[PhotoLabel, ...] = ("genuine", "genuine", "screen", "screen", "print_color", "scan")
 _FRAME = (704, 528)
+# Simulated families count up from 0, and the real types down from this one.
+_SURROUNDINGS = -1
 
 
 @dataclass(frozen=True)
@@ -90,12 +92,15 @@ def _captured(run: TrainingRun, pictures: list[Image], rng: np.random.Generator)
             quad = sightings[0].quad
         else:
             continue
-        family = -1 - types.index(capture.document_type or "")
+        family = _SURROUNDINGS - 1 - types.index(capture.document_type or "")
         yield capture.label, family, image, quad
         width, height = geometry.side_lengths(quad)
         if width > 6 * PATCH_SIZE:
             yield capture.label, family, *_passed_on(image, quad, log_uniform(rng, 1, width / 450), rng)
             if capture.label == "genuine":
+                # Bona fide documents are scarce, and the grid of patches covers little of a large one.
+                for margin in (-0.06, -0.12, -0.18, -0.24):
+                    yield "genuine", family, image, geometry.expand(quad, margin)
                 pictures.append(geometry.rectify(image, quad, round(width), round(height)))
         if not capture.cropped and capture.label not in ("screen", "scan"):
             # The desk around any document, even a copy, is real: it keeps the camera from becoming a cue.
@@ -104,7 +109,7 @@ def _captured(run: TrainingRun, pictures: list[Image], rng: np.random.Generator)
                     np.add(geometry.UNIT_SQUARE, (0, side)), geometry.homography(geometry.UNIT_SQUARE, quad)
                 )
                 if geometry.is_plausible(beside):
-                    yield "genuine", family, image, beside
+                    yield "genuine", _SURROUNDINGS, image, beside
 
 
 def _simulated(run: TrainingRun, real_pictures: list[Image], rng: np.random.Generator) -> Iterator[Row]:

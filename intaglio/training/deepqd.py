@@ -19,7 +19,8 @@ from intaglio.training.run import TrainingRun
 ARGUMENTS = {"backbone": "efficientnet_b0.ra_in1k", "stage": 2, "view": "plain", "k": 1}
 STEPS = 2400
 PAIRS = 16
-REAL_SHARE = 0.25
+REAL_SHARE = 0.3
+BONA_FIDE_WEIGHT = 2.5
 
 
 def train(run: TrainingRun) -> None:
@@ -39,7 +40,14 @@ def fit_network(
         column[stills.owners] for column in (stills.classes, stills.families, stills.real)
     )
     members = {family: np.flatnonzero(families == family) for family in np.unique(families)}
-    chance = np.where(real, REAL_SHARE / max(real.sum(), 1), (1 - REAL_SHARE) / max((~real).sum(), 1))
+    chance = np.where(real, 0.0, (1 - REAL_SHARE) / max((~real).sum(), 1))
+    # Each real type weighs the same in each class. Otherwise the few bona fide photos from a sharp
+    # camera drown among the copies filmed with one, and sharpness becomes the sign of a print.
+    _, cell, counts = np.unique(
+        np.stack([classes, families])[:, real], axis=1, return_inverse=True, return_counts=True
+    )
+    weight = np.where(classes[real] == 0, BONA_FIDE_WEIGHT, 1) / counts[cell]
+    chance[real] = REAL_SHARE * weight / max(weight.sum(), 1)
     bounds = np.cumsum(chance / chance.sum())
 
     def loss(rng: np.random.Generator) -> torch.Tensor:
