@@ -5,7 +5,7 @@ import numpy as np
 from intaglio.arrays import Image, Quad
 from intaglio.checks.mrz import find_zone
 from intaglio.documents import edges, geometry
-from intaglio.documents.locating import Outline, locate, locate_in_parts
+from intaglio.documents.locating import Outline, locate, locate_in_parts, look_closer
 from intaglio.documents.recognition import recognize
 from intaglio.documents.sighting import Sighting
 from intaglio.documents.stills import DOCUMENT_SIDE
@@ -22,46 +22,96 @@ _SAME_OUTLINE = 0.85
 
 
 def find_documents(image: Image, release: Release, cropped: bool) -> list[Sighting]:
-    """The recognized ones first."""
-    frame = geometry.frame_quad(image)
-    size = (image.shape[1], image.shape[0])
-    if cropped and (sighting := _recognized(image, frame, release)):
-        return [sighting]
-    found: list[Sighting] = []
-    strangers: list[Outline] = []
-
-    def consider(outline: Outline) -> None:
-        if any(_overlaps(outline.quad, other) for other in found):
-            return
-        if any(geometry.iou(outline.quad, other.quad) > _SAME_OUTLINE for other in strangers):
-            return
-        if sighting := _recognized(image, outline.quad, release):
-            found.append(sighting)
-        else:
-            strangers.append(outline)
-
-    locator = release.bundle.network("locator")
-    for outline in locate(image, locator):
-        consider(outline)
+    """The recognized ones first. Each way of looking is tried only while the cheaper ones have failed."""
+    frame, size = geometry.frame_quad(image), (image.shape[1], image.shape[0])
+    search = _Search(image, release)
+    if cropped and search.recognize(frame):
+        return search.found
+    for outline in locate(image, search.locator):
+        search.consider(outline)
     if cropped:
-        return found or [_sighting(_by_its_zone(image, frame, release), frame, size)]
-    if not found and looks_cropped(size) and (sighting := _recognized(image, frame, release)):
-        found.append(sighting)
-    if not found and all(outline.confidence < _BEYOND_DOUBT for outline in strangers):
-        for outline in locate_in_parts(image, locator):
-            consider(outline)
-            if found:
-                break
+        return search.found or [_sighting(_by_its_zone(image, frame, release), frame, size)]
+    if not search.found and looks_cropped(size):
+        search.recognize(frame)
+    if not search.found:
+        search.look_harder()
+    search.look_for_other_side()
+    search.admit_strangers()
+    if not search.found and looks_cropped(size) and (quad := _by_its_zone(image, frame, release)) is not None:
+        return [_sighting(quad, frame, size)]
+    return search.found
 
-    for outline in sorted(strangers, key=lambda outline: -outline.confidence):
-        if not any(_overlaps(outline.quad, other) for other in found):
-            quad = edges.refine(image, outline.quad, _LOCATOR_DOUBT)
-            upright = _by_its_zone(image, quad, release)
-            if upright is not None or outline.confidence >= SURE_OUTLINE:
-                found.append(_sighting(upright, quad, size))
-    if not found and looks_cropped(size) and (upright := _by_its_zone(image, frame, release)) is not None:
-        found.append(_sighting(upright, frame, size))
-    return found
+
+class _Search:
+    def __init__(self, image: Image, release: Release) -> None:
+        self.image, self.release, self.locator = image, release, release.bundle.network("locator")
+        self.found: list[Sighting] = []
+        self.strangers: list[Outline] = []
+        """Outlines of no enrolled type, the likeliest first."""
+
+    def recognize(self, quad: Quad) -> bool:
+        match = recognize(self.image, quad, self.release.catalog, self.release.bundle)
+        if match and self._is_new(match.quad):
+            self.found.append(Sighting(match.quad, match.template.facts.aspect, match.template))
+        return match is not None
+
+    def consider(self, outline: Outline) -> None:
+        tried = any(geometry.iou(outline.quad, other.quad) > _SAME_OUTLINE for other in self.strangers)
+        if self._is_new(outline.quad) and not tried and not self.recognize(outline.quad):
+            self.strangers = sorted([*self.strangers, outline], key=lambda other: -other.confidence)
+
+    def look_harder(self) -> None:
+        if not self.strangers or self.strangers[0].confidence < _BEYOND_DOUBT:
+            for outline in locate_in_parts(self.image, self.locator):
+                self.consider(outline)
+                if self.found:
+                    return
+        # The two pages of an open passport, or two cards side by side, can be outlined as one.
+        for half in _halves(self.strangers[0].quad) if self.strangers else ():
+            if self.recognize(half):
+                return
+
+    def look_for_other_side(self) -> None:
+        passport = any(one.template and one.template.facts.kind == "passport" for one in self.found)
+        if len(self.found) > 1 or passport or not (self.found or self.strangers):
+            return
+        first = self.found[0].quad if self.found else self.strangers[0].quad
+        for place in _beside(first, geometry.frame_quad(self.image)):
+            rough = look_closer(self.image, place, self.locator)
+            if other := rough and look_closer(self.image, rough.quad, self.locator):
+                # With no confidence of its own, it counts only if it is recognized or has a zone.
+                self.consider(Outline(other.quad, 0))
+
+    def admit_strangers(self) -> None:
+        for outline in self.strangers:
+            if self._is_new(outline.quad):
+                quad = edges.refine(self.image, outline.quad, _LOCATOR_DOUBT)
+                upright = _by_its_zone(self.image, quad, self.release)
+                if upright is not None or outline.confidence >= SURE_OUTLINE:
+                    self.found.append(_sighting(upright, quad, (self.image.shape[1], self.image.shape[0])))
+
+    def _is_new(self, quad: Quad) -> bool:
+        return all(
+            geometry.shared_area(quad, other.quad) <= 0.5 * min(map(geometry.area, (quad, other.quad)))
+            for other in self.found
+        )
+
+
+def _halves(quad: Quad) -> list[Quad]:
+    """Across its long sides."""
+    width, height = geometry.side_lengths(quad)
+    to_frame = geometry.homography(geometry.UNIT_SQUARE, np.roll(quad, int(width > height), axis=0))
+    return [geometry.project(geometry.UNIT_SQUARE * (1, 0.5) + (0, top), to_frame) for top in (0.5, 0)]
+
+
+def _beside(quad: Quad, frame: Quad) -> list[Quad]:
+    """The places next to a document where another of its size would lie in the frame."""
+    down, across = (
+        quad[2:].mean(axis=0) - quad[:2].mean(axis=0),
+        quad[1:3].mean(axis=0) - quad[::3].mean(axis=0),
+    )
+    places = [quad + 1.1 * step for step in (down, -down, across, -across)]
+    return [place for place in places if geometry.shared_area(place, frame) > 0.9 * geometry.area(place)]
 
 
 def _by_its_zone(image: Image, quad: Quad, release: Release) -> Quad | None:
@@ -92,16 +142,3 @@ def nearest_aspect(quad: Quad, size: tuple[int, int]) -> float:
     standards = np.concatenate([STANDARD_ASPECTS, 1 / STANDARD_ASPECTS])
     nearest = standards[np.argmin(np.abs(np.log(standards / aspect)))]
     return float(nearest if abs(nearest / aspect - 1) < 0.06 else np.clip(aspect, 0.4, 2.5))
-
-
-def _recognized(image: Image, quad: Quad, release: Release) -> Sighting | None:
-    match = recognize(image, quad, release.catalog, release.bundle)
-    if match is None:
-        return None
-    return Sighting(match.quad, match.template.facts.aspect, match.template)
-
-
-def _overlaps(quad: Quad, sighting: Sighting) -> bool:
-    return geometry.shared_area(quad, sighting.quad) > 0.5 * min(
-        geometry.area(quad), geometry.area(sighting.quad)
-    )
