@@ -19,6 +19,8 @@ STANDARD_ASPECTS = np.array([85.6 / 54, 125 / 88])
 _LOCATOR_DOUBT = 0.015
 _BEYOND_DOUBT = 0.95
 _SAME_OUTLINE = 0.85
+# What makes an outline beside a card worth trying as its other side: its confidence, and its area.
+_LIKELY, _ALIKE = 0.75, 0.6
 
 
 def find_documents(image: Image, release: Release, cropped: bool) -> list[Sighting]:
@@ -78,7 +80,10 @@ class _Search:
         first = self.found[0].quad if self.found else self.strangers[0].quad
         for place in _beside(first, geometry.frame_quad(self.image)):
             rough = look_closer(self.image, place, self.locator)
-            if other := rough and look_closer(self.image, rough.quad, self.locator):
+            if rough is None or not _ALIKE < geometry.area(rough.quad) / geometry.area(first) < 1 / _ALIKE:
+                continue
+            other = look_closer(self.image, rough.quad, self.locator)
+            if other and other.confidence >= _LIKELY:
                 # With no confidence of its own, it counts only if it is recognized or has a zone.
                 self.consider(Outline(other.quad, 0))
 
