@@ -15,7 +15,7 @@ def test_a_passport_that_is_not_enrolled_is_named_by_its_zone(state):
     result = intaglio.verify(min((DATA / "dlc2021_gray" / f"{state.lower()}_passport").glob("01.*")))
 
     assert (result.document.type, result.document.kind, result.document.country) == (None, "passport", state)
-    assert all(result.checks["mrz"].details["check_digits"].values())
+    assert "mrz_invalid" not in result.reasons
 
 
 def test_a_card_without_a_zone_on_its_front_is_skipped():

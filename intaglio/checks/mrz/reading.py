@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from intaglio.arrays import Array
 from intaglio.checks.mrz import icao
@@ -16,6 +17,8 @@ LOOK_ALIKES = tuple(zip("00012568", "ODQIZSGB", strict=True))
 # How likely a layout finds a gap in a line, each place in that gap (one finger hides many), and a
 # forbidden character. Like the limits below, these were set by reasoning and tried on development frames.
 GAP, HIDDEN, FORBIDDEN = 0.02, 0.9, 0.01
+# The grids of two lines are counted across the margin apart, and differ by up to this many places.
+SLIP = 3
 # Blocks with this many clear characters against the syntax follow another layout. An altered zone has fewer.
 FOREIGN_CHARACTERS = 4
 # A character is read from this probability, and clear, so that it may speak against a document, from that.
@@ -111,19 +114,23 @@ def _fit(layout: Layout, lines: Sequence[Array], first: int) -> tuple[float, Ali
     """Slides each line under the layout. Where its start is in doubt, so are its characters."""
     width = len(layout.lines[0])
     allowed = _syntax(layout).sum(axis=2).reshape(-1, width, NOTHING + 1)
-    score, rows = 0.0, []
+    length = max(width, *map(len, lines))
+    windows, scores = [], []
     for syntax, line in zip(allowed, lines[first:], strict=False):
-        cells = np.vstack([line, np.tile(np.eye(NOTHING + 1)[NOTHING], (max(0, width - len(line)), 1))])
-        windows = np.lib.stride_tricks.sliding_window_view(cells, (width, NOTHING + 1))[:, 0]
-        empty = windows[..., NOTHING]
-        inside = np.einsum("swc,wc->sw", windows, syntax) + HIDDEN * empty + FORBIDDEN
+        cells = np.vstack([line, np.tile(np.eye(NOTHING + 1)[NOTHING], (length - len(line), 1))])
+        window = sliding_window_view(cells, (width, NOTHING + 1))[:, 0]
+        empty = window[..., NOTHING]
+        inside = np.einsum("swc,wc->sw", window, syntax) + HIDDEN * empty + FORBIDDEN
+        gaps = np.diff(empty, axis=1, prepend=0).clip(0).sum(axis=1)
         # Against the same places left outside the zone, where print is as odd as a forbidden character.
-        scores = np.log(inside / (empty + FORBIDDEN)).sum(axis=1)
-        scores += np.log(GAP) * np.diff(empty, axis=1, prepend=0).clip(0).sum(axis=1)
-        weights = np.exp(scores - scores.max())
-        rows.append(np.tensordot(weights / weights.sum(), windows, 1))
-        score += scores.max()
-    return score, Aligned(layout, np.concatenate(rows))
+        scores.append(np.log(inside / (empty + FORBIDDEN)).sum(axis=1) + np.log(GAP) * gaps)
+        windows.append(window)
+    # Lines start under each other, so one with a rich syntax anchors one that is all names.
+    nearby = [sliding_window_view(np.pad(own, SLIP, "edge"), 2 * SLIP + 1).max(axis=1) for own in scores]
+    joint = np.array(scores) + np.sum(nearby, axis=0) - nearby
+    weights = np.exp(joint - joint.max(axis=1, keepdims=True))
+    rows = [np.tensordot(w / w.sum(), window, 1) for w, window in zip(weights, windows, strict=True)]
+    return joint.max(), Aligned(layout, np.concatenate(rows))
 
 
 def vote(views: Sequence[Aligned]) -> Aligned:

@@ -92,6 +92,10 @@ def test_a_passport_with_its_right_end_hidden_is_not_taken_for_a_shorter_format(
     assert (reading.layout.name, reading.state, reading.is_conclusive) == ("TD3", "UTO", False)
 
 
+def test_a_zone_that_is_cut_off_on_the_right_still_names_its_state():
+    assert read(seen(["_" * 6 + line[:39] + "_" * 5 for line in zones.TD3])).state == "UTO"
+
+
 def test_a_doubtful_state_needs_the_nationality_to_agree():
     assert read(seen(zones.TD3, {(0, 2): {"U": 0.8, "V": 0.2}})).state == "UTO"
     assert read(seen(zones.TD3, {(0, 2): {"U": 0.2, "V": 0.8}})).state is None
