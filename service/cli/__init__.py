@@ -50,6 +50,8 @@ def _private_files() -> None:
 
 
 def main() -> None:
+    # Its idle threads spin, which nearly doubles the processor time of a photo.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except Exception as error:
