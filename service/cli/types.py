@@ -78,7 +78,8 @@ def _enroll(enrollments: Sequence["Enrollment"]) -> None:
     from service.cli.terminal import console, operator, progress
 
     records = Records.open()
-    base, sides = releases.active(records), []
+    base = releases.active(records)
+    sides: list[enrollment.PreparedSide] = []
     with progress() as report:
         for entry in enrollments:
             report("enrolling", len(sides), len(enrollments))
