@@ -18,10 +18,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import PIL.Image
-from intaglio.samples import SAMPLES, enroll_samples
 
 from db import audit
 from intaglio.releases import Shelf
+from intaglio.samples import SAMPLES, enroll_samples
 from tests.rig.cluster import Cluster
 from tests.rig.servers import Postgres, Redis, eventually
 

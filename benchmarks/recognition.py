@@ -1,4 +1,4 @@
-"""How well documents are found, recognized and judged for quality: `python -m benchmarks.recognition --help`."""
+"""How well documents are found, recognized and judged for quality."""
 
 import re
 import tempfile
@@ -122,9 +122,7 @@ def _measure(captures: Sequence[LabelledCapture], release: Release, apart: str) 
             outcomes["genuine and fully visible: retry"] = bool(advice(seen))
         for name, happened in outcomes.items():
             events[name].append((bool(happened), capture.group))
-    print(
-        f"{len(release.catalog.versions)} types: {1000 * np.mean(seconds):.0f} ms of CPU a frame, after decoding"
-    )
+    print(f"{len(release.catalog.versions)} types: {1000 * np.mean(seconds):.0f} ms a frame, decoded")
     print_rates(dict(sorted(events.items())))
 
 
@@ -146,7 +144,7 @@ def _measure_simulated(designs: Sequence[Design], release: Release) -> None:
 
 @app.command()
 def flaws(each: int = 40, seed: int = 0) -> None:
-    """Simulated photos that cannot be judged must get `retry` with the right reason, and clean ones must not."""
+    """Simulated photos that cannot be judged must get the right advice, and clean ones none."""
     limit_threads(1)
     designs = [Design(FIRST_SEED + 10 * seed + index) for index in range(10)]
     events: Events = defaultdict(list)

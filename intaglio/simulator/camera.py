@@ -105,7 +105,7 @@ def filmed(image: Image, quantizer: int) -> Image:
 
 
 def harmonic(phase: Array, frequency: float, blur: float) -> Array:
-    """A cosine of `phase` (in cycles) as a lens and a pixel's area pass it; `frequency` is in cycles a pixel."""
+    """A cosine of `phase` cycles, as a lens and a pixel's area pass it at `frequency` cycles a pixel."""
     passed = np.exp(-2 * (np.pi * frequency) ** 2 * (0.45 * blur**2 + 0.04))
     return np.float32(passed) * np.cos(np.float32(2 * np.pi) * phase)
 
