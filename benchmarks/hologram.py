@@ -12,6 +12,7 @@ from typing import Annotated
 import cv2
 import numpy as np
 import typer
+from sklearn.metrics import roc_auc_score
 
 from benchmarks.papers._chromaticity import holographic_shares
 from benchmarks.papers._thresholds import flagged
@@ -167,6 +168,8 @@ def _print(trials: list[Trial]) -> None:
     ]
     rows.append(["errors", *(f"{(passed != genuine).sum()}" for passed in passes)])
     rows.append(["F-score", *(f"{100 * f_score(~passed, genuine):.1f}" for passed in passes)])
+    areas = (max(roc_auc_score(genuine, one) for one in scores) for scores in (chromaticity.T, [embedding]))
+    rows.append(["area under ROC", *(f"{area:.2f}" for area in areas)])
     print_table(["label", *METHODS, "when cropped", "fail outright"], rows)
     accepted = np.array([trial.result.verdict == "accept" for trial in trials])
     console.print(f"genuine clips that fail the check: {share(outcomes == 'fail', genuine)}")
