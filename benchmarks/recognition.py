@@ -79,7 +79,7 @@ def real(
     limit_threads(1)
     with tempfile.TemporaryDirectory() as home:
         shelf = Shelf(Path(home))
-        release = shelf.revise(shelf.default(), bundle=bundle and shelf.folders.put(bundle))
+        release = shelf.revise(shelf.default(), bundle=shelf.folders.put(bundle) if bundle else None)
         seen = set(release.bundle.record("locator").training["groups"])
         captures = [
             capture
