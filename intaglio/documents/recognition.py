@@ -16,6 +16,9 @@ from intaglio.inference.bundle import Bundle
 # The shortlist is tried in order: at least its head, and on until one type is convincing.
 _HEAD, _SHORTLIST = 4, 40
 _ALIGNED = 3
+# A copy or a sharper camera moves a keypoint to a neighboring word. With one word each, faint designs
+# fell off the shortlist among 500 types.
+_WORDS_EACH = 3
 # On real frames 25 or more keypoints agree on the right type, and 12 at most on a wrong one.
 _FEWEST_VOTES, _CONVINCING_VOTES = 10, 22
 # How far from its place on the specimen a keypoint may be found, in fractions of the document.
@@ -41,9 +44,8 @@ def recognize(image: Image, quad: Quad, catalog: Catalog, bundle: Bundle) -> Mat
     quad = quad if width >= height else np.roll(quad, 1, axis=0)
     keypoints = vocabulary.describe(image, quad)
     flips = [keypoints.flipped(*flip) for flip in vocabulary.FLIPS]
-    scores = catalog.rank(
-        np.array([vocabulary.bag(flip, bundle.arrays("vocabulary")["words"]) for flip in flips])
-    )
+    words = bundle.arrays("vocabulary")["words"]
+    scores = catalog.rank(np.array([vocabulary.bag(flip, words, _WORDS_EACH) for flip in flips]))
     placings = []
     for flip, row in zip(
         *np.unravel_index(np.argsort(-scores, axis=None)[:_SHORTLIST], scores.shape), strict=True

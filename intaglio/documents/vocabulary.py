@@ -77,7 +77,12 @@ def fit_vocabulary(descriptors: Array, size: int, seed: int = 0) -> Array:
 
 
 def nearest_words(descriptors: Array, vocabulary: Array) -> Array:
-    return np.argmax(descriptors @ vocabulary.T - (vocabulary**2).sum(axis=1) / 2, axis=1)
+    return np.argmax(_closeness(descriptors, vocabulary), axis=1)
+
+
+def _closeness(descriptors: Array, vocabulary: Array) -> Array:
+    """Orders the words as their distance from each descriptor does, in reverse."""
+    return descriptors @ vocabulary.T - (vocabulary**2).sum(axis=1) / 2
 
 
 def histogram(points: Array, words: Array, size: int) -> Array:
@@ -92,7 +97,8 @@ def histogram(points: Array, words: Array, size: int) -> Array:
     return np.sqrt(counts.ravel() / max(counts.sum(), 1e-6))
 
 
-def bag(keypoints: Keypoints, vocabulary: Array) -> Array:
-    return histogram(
-        keypoints.points, nearest_words(keypoints.unit_descriptors(), vocabulary), len(vocabulary)
-    )
+def bag(keypoints: Keypoints, vocabulary: Array, words_each: int = 1) -> Array:
+    """The histogram of each keypoint's nearest `words_each` words."""
+    closeness = _closeness(keypoints.unit_descriptors(), vocabulary)
+    words = np.argpartition(-closeness, words_each, axis=1)[:, :words_each]
+    return histogram(np.repeat(keypoints.points, words_each, axis=0), words.ravel(), len(vocabulary))
