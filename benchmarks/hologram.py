@@ -18,7 +18,7 @@ from benchmarks.papers._chromaticity import holographic_shares
 from benchmarks.papers._thresholds import flagged
 from intaglio.checks.hologram.embedding import portrait_regions
 from intaglio.documents import enrollment
-from intaglio.evaluation.labels import LabelledCapture, write_labels
+from intaglio.evaluation.labels import ClipLabel, LabelledCapture, write_labels
 from intaglio.evaluation.rates import rate
 from intaglio.evaluation.tables import bounded, counted
 from intaglio.findings import Record, Submission
@@ -27,7 +27,7 @@ from intaglio.releases import Release, Shelf
 from intaglio.result import CaseResult
 from intaglio.settings import Settings
 from intaglio.simulator import artwork
-from intaglio.simulator.clips import CLIP_LABELS, ClipLabel, film, write_clip
+from intaglio.simulator.clips import CLIP_LABELS, film, write_clip
 from intaglio.simulator.designs import Design, Holder
 from intaglio.simulator.hologram import hologram_of
 from intaglio.steps import Job

@@ -7,9 +7,9 @@ import av
 import numpy as np
 from av.video.frame import PictureType
 
+from intaglio.encoding import jpeg
 from intaglio.media.color import BT2020, HLG
 from intaglio.simulator.artwork import draw
-from intaglio.simulator.camera import jpeg
 from intaglio.simulator.clips import film, write_clip
 from intaglio.simulator.datasets import write_specimen
 from intaglio.simulator.designs import Design, Holder

@@ -11,8 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import cv2
-
 from db import evidence, leases
 from db.errors import DATABASE_OUTAGES, OUTAGES, MediaMissing
 from db.graph import Ready, StepOutput
@@ -21,7 +19,7 @@ from db.leases import Claim
 from db.records import Records
 from db.scratch import scratch
 from intaglio import observation
-from intaglio.arrays import Image
+from intaglio.encoding import jpeg
 from intaglio.errors import InputError, LimitExceeded
 from intaglio.pipeline import Step
 from intaglio.result import CaseResult
@@ -85,7 +83,7 @@ def _load(records: Records, claim: Claim, folder: Path, device: Device) -> Job:
 
 def _store(records: Records, claim: Claim, output: Output) -> StepOutput | CaseResult:
     for (capture, name), picture in output.evidence.items():
-        records.store.put(evidence.picture_key(claim.case_id, capture, name), _jpeg(picture))
+        records.store.put(evidence.picture_key(claim.case_id, capture, name), jpeg(picture, EVIDENCE_QUALITY))
     key = None
     if any(seen.stills for seen in output.observations):
         key = f"cases/{claim.case_id}/work/{claim.token}"
@@ -95,11 +93,6 @@ def _store(records: Records, claim: Claim, output: Output) -> StepOutput | CaseR
         findings=tuple(output.findings),
         observations=key,
     )
-
-
-def _jpeg(picture: Image) -> bytes:
-    colors = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", colors, (cv2.IMWRITE_JPEG_QUALITY, EVIDENCE_QUALITY))[1].tobytes()
 
 
 def _give_up(records: Records, claim: Claim, error: Exception) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from intaglio.arrays import Array
 from intaglio.checks.contract import Subject
 from intaglio.checks.quality import shows_fine_detail
+from intaglio.decision.policy import logistic
 from intaglio.findings import Measurement
 from intaglio.reasons import Reason
 
@@ -19,6 +20,6 @@ _PRIOR_LOG_ODDS = np.array([0, 0, -2])
 def measurement(subject: Subject, logits: Array) -> Measurement:
     """Each kind of copy's probability against bona fide alone, so that two likely kinds do not halve it."""
     odds = logits[1:] - logits[0] + _PRIOR_LOG_ODDS
-    signals = dict(zip(COPIES, ((1 + np.tanh(odds.astype(float) / 2)) / 2).tolist(), strict=True))
+    signals = dict(zip(COPIES, map(logistic, odds.tolist()), strict=True))
     reliable = any(shows_fine_detail(still.quality) for still in subject.observation.stills)
     return Measurement(signals=signals, reliable=reliable)

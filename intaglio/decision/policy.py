@@ -27,7 +27,7 @@ def log_odds(raw: float) -> float:
     return math.log(raw / (1 - raw))
 
 
-def _logistic(odds: float) -> float:
+def logistic(odds: float) -> float:
     return (1 + math.tanh(odds / 2)) / 2
 
 
@@ -38,10 +38,10 @@ class Curve(Record):
     offset: FiniteFloat = 0
 
     def probability(self, raw: float) -> float:
-        return round(_logistic(self.slope * log_odds(raw) + self.offset), 6)
+        return round(logistic(self.slope * log_odds(raw) + self.offset), 6)
 
     def raw(self, probability: float) -> float:
-        return _logistic((log_odds(probability) - self.offset) / self.slope)
+        return logistic((log_odds(probability) - self.offset) / self.slope)
 
 
 class Thresholds(Record):

@@ -94,7 +94,7 @@ def _fit(template: Template, bundle: Bundle) -> Array:
 
     model, features = bundle.arrays("vocabulary"), template.features
     keypoints = vocabulary.Keypoints(features["points"], features["descriptors"])
-    words = vocabulary.nearest_words(keypoints.unit_descriptors(), model["words"])
+    words = vocabulary.nearest_words(keypoints.unit_descriptors, model["words"])
     rng = np.random.default_rng(0)
     positives = []
     for index in range(_POSITIVES):

@@ -8,17 +8,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import get_args
 
-import cv2
 import numpy as np
 
-from intaglio.arrays import Array, Box, Gray, Image
+from intaglio.arrays import Box, Gray, Image
 from intaglio.checks.hologram.masks import learn_mask
 from intaglio.checks.mrz import find_zone
 from intaglio.documents import edges, geometry, templates
-from intaglio.documents.finding import SURE_OUTLINE, looks_cropped, nearest_aspect
+from intaglio.documents.finding import LOCATOR_DOUBT, SURE_OUTLINE, looks_cropped, nearest_aspect
 from intaglio.documents.locating import locate
 from intaglio.documents.portraits import find_portraits
 from intaglio.documents.types import TypeRecord
+from intaglio.encoding import png
 from intaglio.errors import InputError
 from intaglio.findings import Kind, Record, Side, Submission, TypeFacts
 from intaglio.media import Photo, UnreadableMedia, check_limits, open_media
@@ -78,7 +78,7 @@ def prepare(enrollment: Enrollment, shelf: Shelf, release: Release, settings: Se
         has_mrz=bool(zone and zone.icao),
         hologram="none" if said.no_hologram else "unknown",
     )
-    files = {"specimen.png": _png(templates.blanked(specimen, personal)), "features.npz": features.getvalue()}
+    files = {"specimen.png": png(templates.blanked(specimen, personal)), "features.npz": features.getvalue()}
     side = PreparedSide(facts, said, files)
 
     def examined() -> list[Examination]:
@@ -165,7 +165,7 @@ def _cut_out(picture: Image, path: Path, release: Release) -> Image:
     quad = outlines[0].quad if outlines and outlines[0].confidence >= SURE_OUTLINE else None
     # On a cropped specimen the locator may settle on a part of it, such as all but the zone.
     if quad is not None and geometry.area(quad) < (0.55 if looks_cropped(size) else 0.8) * size[0] * size[1]:
-        quad = edges.refine(picture, quad, 0.015)
+        quad = edges.refine(picture, quad, LOCATOR_DOUBT)
         width = round(min(geometry.side_lengths(quad)[0], templates.SPECIMEN_WIDTH))
         picture = geometry.rectify(picture, quad, width, round(width / nearest_aspect(quad, size)))
     if max(picture.shape) < _SMALLEST_SPECIMEN:
@@ -186,7 +186,7 @@ def _mask(path: Path, aspect: float, settings: Settings) -> Gray:
 
 def _with_mask(side: PreparedSide, mask: Gray) -> PreparedSide:
     facts = side.facts.model_copy(update={"hologram": "masked"})
-    return replace(side, facts=facts, files=side.files | {"hologram.png": _png(mask)})
+    return replace(side, facts=facts, files=side.files | {"hologram.png": png(mask)})
 
 
 def _examine_genuine(path: Path, enrollment: Enrollment, release: Release, settings: Settings) -> Examination:
@@ -201,7 +201,3 @@ def _examine_genuine(path: Path, enrollment: Enrollment, release: Release, setti
         if capture.medium != "video" or capture.type is None or capture.type.name != enrollment.name:
             raise InputError(f"{path} is not a clip that shows this type and nothing else")
     return examination
-
-
-def _png(image: Array) -> bytes:
-    return cv2.imencode(".png", image[..., ::-1] if image.ndim == 3 else image)[1].tobytes()

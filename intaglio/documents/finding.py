@@ -16,7 +16,7 @@ from intaglio.releases import Release
 SURE_OUTLINE = 0.85
 # ICAO 9303's cards and passport pages.
 STANDARD_ASPECTS = np.array([85.6 / 54, 125 / 88])
-_LOCATOR_DOUBT = 0.015
+LOCATOR_DOUBT = 0.015
 _BEYOND_DOUBT = 0.95
 _SAME_OUTLINE = 0.85
 # What makes an outline beside a card worth trying as its other side: its confidence, and its area.
@@ -90,7 +90,7 @@ class _Search:
     def admit_strangers(self) -> None:
         for outline in self.strangers:
             if self._is_new(outline.quad):
-                quad = edges.refine(self.image, outline.quad, _LOCATOR_DOUBT)
+                quad = edges.refine(self.image, outline.quad, LOCATOR_DOUBT)
                 upright = _by_its_zone(self.image, quad, self.release)
                 if upright is not None or outline.confidence >= SURE_OUTLINE:
                     self.found.append(_sighting(upright, quad, (self.image.shape[1], self.image.shape[0])))

@@ -90,7 +90,7 @@ def _place(keypoints: Keypoints, quad: Quad, template: Template) -> tuple[int, Q
     known = Keypoints(features["points"], features["descriptors"]).select(features["looks"] == 0)
     if min(len(keypoints.points), len(known.points)) < 4:
         return 0, quad
-    similarity = known.unit_descriptors() @ keypoints.unit_descriptors().T
+    similarity = known.unit_descriptors @ keypoints.unit_descriptors.T
     for axis in range(2):
         similarity *= np.abs(known.points[:, axis, None] - keypoints.points[:, axis]) < _KEYPOINT_REACH
     everyone, nearest = np.arange(len(similarity)), similarity.argmax(axis=1)

@@ -1,6 +1,7 @@
 """Bag of visual words: SIFT descriptors, a k-means vocabulary, and histograms of its words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -38,6 +39,7 @@ class Keypoints:
             bins = bins[:, ::-1][..., -np.arange(8) % 8]
         return Keypoints(np.where((x, y), 1 - self.points, self.points), bins.reshape(-1, 128))
 
+    @cached_property
     def unit_descriptors(self) -> Array:
         """RootSIFT, whose dot product is the Hellinger kernel."""
         bins = self.descriptors.astype(np.float32)
@@ -99,6 +101,6 @@ def histogram(points: Array, words: Array, size: int) -> Array:
 
 def bag(keypoints: Keypoints, vocabulary: Array, words_each: int = 1) -> Array:
     """The histogram of each keypoint's nearest `words_each` words."""
-    closeness = _closeness(keypoints.unit_descriptors(), vocabulary)
+    closeness = _closeness(keypoints.unit_descriptors, vocabulary)
     words = np.argpartition(-closeness, words_each, axis=1)[:, :words_each]
     return histogram(np.repeat(keypoints.points, words_each, axis=0), words.ravel(), len(vocabulary))

@@ -13,12 +13,9 @@ from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
 from intaglio.errors import InputError
 from intaglio.findings import Corners, Record
 
-Label = Literal[
+PhotoLabel = Literal["genuine", "screen", "print_gray", "print_color", "scan"]
+ClipLabel = Literal[
     "genuine",
-    "screen",
-    "print_gray",
-    "print_color",
-    "scan",
     "hologram_none",
     "hologram_static",
     "hologram_photocopy",
@@ -29,6 +26,7 @@ Label = Literal[
     "hologram_swapped",
     "hologram_animated",
 ]
+Label = Literal[PhotoLabel, ClipLabel]
 LABELS: tuple[Label, ...] = get_args(Label)
 
 DEFAULT_NAME = "captures.csv"

@@ -7,13 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from scipy.special import ndtri
 
 from intaglio.arrays import Array, Image
 from intaglio.documents.geometry import shrink
+from intaglio.encoding import jpeg
 from intaglio.evaluation.evaluation import Evaluation
 from intaglio.evaluation.labels import LABELS
 from intaglio.evaluation.metrics import Answer, Judged, check_answers, sample, verdict_answers
@@ -103,7 +103,7 @@ def _picture(one: Judged, settings: Settings) -> str | None:
     pixels = _first_view(one.capture.path, settings) if one.result.status == "decided" else None
     if pixels is None:
         return None
-    encoded = cv2.imencode(".jpg", shrink(pixels, PICTURE_SIDE)[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
+    encoded = jpeg(shrink(pixels, PICTURE_SIDE), 80)
     return f"data:image/jpeg;base64,{base64.b64encode(encoded).decode()}"
 
 

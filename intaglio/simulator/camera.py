@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from intaglio.arrays import Array, Image
+from intaglio.encoding import jpeg
 from intaglio.simulator.noise import grain, log_uniform, to_bytes
 
 Structure = Callable[[Array, float], Array]
@@ -79,12 +80,6 @@ class Camera:
             cv2.addWeighted(plane, self.saturation, plane, 0, 128 * (1 - self.saturation)) for plane in chroma
         ]
         return cv2.cvtColor(cv2.merge([luma, *chroma]), cv2.COLOR_YCrCb2RGB)
-
-
-def jpeg(image: Image, quality: int) -> bytes:
-    return cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality])[
-        1
-    ].tobytes()
 
 
 def compressed(image: Image, quality: int) -> Image:

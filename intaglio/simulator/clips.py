@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import Literal, get_args
+from typing import get_args
 
 import av
 import cv2
@@ -18,6 +18,7 @@ from av.video.reformatter import ColorRange, Colorspace
 
 from intaglio.arrays import Array, Image, Quad
 from intaglio.documents import geometry
+from intaglio.evaluation.labels import ClipLabel
 from intaglio.simulator import artwork, printers, scene
 from intaglio.simulator.backgrounds import background
 from intaglio.simulator.camera import Camera
@@ -26,18 +27,6 @@ from intaglio.simulator.designs import Design, Holder
 from intaglio.simulator.hologram import Gratings, Lamp, foil, hologram_of
 from intaglio.simulator.noise import log_uniform, random_color, smooth_field, to_bytes
 
-ClipLabel = Literal[
-    "genuine",
-    "hologram_none",
-    "hologram_static",
-    "hologram_photocopy",
-    "portrait_replaced",
-    "hologram_other",
-    "hologram_foil",
-    "hologram_flashing",
-    "hologram_swapped",
-    "hologram_animated",
-]
 CLIP_LABELS: tuple[ClipLabel, ...] = get_args(ClipLabel)
 Lighting = Callable[[float], tuple[Array, list[Lamp]]]
 """The camera and the lamps at a time, in the document's frame."""

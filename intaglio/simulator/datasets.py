@@ -4,20 +4,19 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import get_args
 
-import cv2
 import numpy as np
 
 from intaglio.documents.enrollment import Description
 from intaglio.documents.geometry import shrink
 from intaglio.documents.templates import SPECIMEN_WIDTH
-from intaglio.evaluation.labels import DEFAULT_NAME, LabelledCapture, write_labels
+from intaglio.encoding import jpeg, png
+from intaglio.evaluation.labels import DEFAULT_NAME, ClipLabel, LabelledCapture, PhotoLabel, write_labels
 from intaglio.findings import Corners
 from intaglio.simulator.artwork import draw
-from intaglio.simulator.camera import jpeg
-from intaglio.simulator.clips import CLIP_LABELS, ClipLabel, film, write_clip
+from intaglio.simulator.clips import CLIP_LABELS, film, write_clip
 from intaglio.simulator.designs import COUNTRY, Design, Holder
 from intaglio.simulator.hologram import hologram_of
-from intaglio.simulator.photos import PhotoLabel, photograph
+from intaglio.simulator.photos import photograph
 
 CLIP_FPS = 5
 # Holder 0 is on the specimens, holder 1 in the clips that prove a type's hologram.
@@ -29,7 +28,7 @@ def write_specimen(folder: Path, design: Design, genuine_clip: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     stem = folder / design.name
     stem.with_suffix(".jpg").write_bytes(jpeg(shrink(draw(design, Holder.from_seed(0)), SPECIMEN_WIDTH), 88))
-    stem.with_suffix(".mask.png").write_bytes(cv2.imencode(".png", hologram_of(design).mask)[1].tobytes())
+    stem.with_suffix(".mask.png").write_bytes(png(hologram_of(design).mask))
     x0, y0, x1, y1 = (round(edge, 3) for edge in design.portrait)
     said = Description(country=COUNTRY, kind=design.kind, portrait=(x0, y0, x1, y1))
     stem.with_suffix(".json").write_text(said.model_dump_json(exclude_defaults=True) + "\n")

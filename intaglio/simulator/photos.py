@@ -12,13 +12,13 @@ import numpy as np
 
 from intaglio.arrays import Image, Quad
 from intaglio.documents.geometry import UNIT_SQUARE, expand, homography, project, side_lengths
+from intaglio.evaluation.labels import PhotoLabel
 from intaglio.simulator import printers, scene, screens
 from intaglio.simulator.backgrounds import background
 from intaglio.simulator.camera import Camera, Structure
 from intaglio.simulator.noise import grain, random_color, to_bytes
 from intaglio.simulator.pose import Pose
 
-PhotoLabel = Literal["genuine", "screen", "print_gray", "print_color", "scan"]
 Flaw = Literal["blurred", "glare", "too_dark", "cut_off", "too_small"]
 
 

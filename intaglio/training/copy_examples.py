@@ -13,14 +13,14 @@ from intaglio.documents import geometry
 from intaglio.documents.finding import find_documents
 from intaglio.documents.sighting import Sighting
 from intaglio.documents.stills import make_still
-from intaglio.evaluation.labels import LabelledCapture
+from intaglio.evaluation.labels import LabelledCapture, PhotoLabel
 from intaglio.observation import PATCH_SIZE
 from intaglio.simulator.backgrounds import photograph_crop
 from intaglio.simulator.camera import compressed, filmed
 from intaglio.simulator.clips import film
 from intaglio.simulator.designs import Design, Holder
 from intaglio.simulator.noise import log_uniform
-from intaglio.simulator.photos import PhotoLabel, photograph
+from intaglio.simulator.photos import photograph
 from intaglio.simulator.pose import Pose
 from intaglio.training.material import FIRST_TRAINING_SEED, Artworks, photos
 from intaglio.training.run import TrainingRun

@@ -12,14 +12,14 @@ from intaglio.checks.hologram.embedding import cumulative_distances, portrait_re
 from intaglio.documents.geometry import rectify
 from intaglio.documents.observing import observe
 from intaglio.evaluation import splits
-from intaglio.evaluation.labels import LabelledCapture
+from intaglio.evaluation.labels import ClipLabel, LabelledCapture
 from intaglio.inference.bundle import ModelRecord
 from intaglio.inference.networks.hologram import build
 from intaglio.observation import STACK_FPS, STACK_WIDTH
 from intaglio.releases import Release
 from intaglio.settings import Settings
 from intaglio.simulator.camera import compressed
-from intaglio.simulator.clips import ClipLabel, film, overlaid
+from intaglio.simulator.clips import film, overlaid
 from intaglio.simulator.designs import Design, Holder
 from intaglio.simulator.hologram import hologram_of
 from intaglio.training.export import export

@@ -10,6 +10,7 @@ from torch.nn import functional
 from intaglio.arrays import Array, Image, Quad
 from intaglio.documents import geometry
 from intaglio.documents.locating import CLOSE_UP_MARGIN, INPUT_SIZE, close_up, whole_view
+from intaglio.evaluation.labels import PhotoLabel
 from intaglio.evaluation.splits import fingerprints
 from intaglio.inference.bundle import ModelRecord
 from intaglio.inference.networks.locator import build
@@ -17,7 +18,7 @@ from intaglio.simulator import scene
 from intaglio.simulator.backgrounds import background, drop_object
 from intaglio.simulator.camera import compressed
 from intaglio.simulator.noise import log_uniform, random_color
-from intaglio.simulator.photos import PhotoLabel, stage
+from intaglio.simulator.photos import stage
 from intaglio.simulator.portraits import draw_portrait
 from intaglio.simulator.pose import Pose
 from intaglio.training.export import export

@@ -29,7 +29,7 @@ def train(run: TrainingRun) -> None:
         for capture, pixels in photos(run, "reading captures")
         if capture.quad is not None
     ]
-    descriptors = np.concatenate([keypoints.unit_descriptors() for keypoints in described + real])
+    descriptors = np.concatenate([keypoints.unit_descriptors for keypoints in described + real])
     words = vocabulary.fit_vocabulary(descriptors, WORDS, run.seed)
     others = np.array([vocabulary.bag(keypoints, words) for keypoints in described], np.float16)
     run.out.mkdir(parents=True, exist_ok=True)

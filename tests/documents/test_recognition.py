@@ -42,6 +42,6 @@ def test_flipping_keypoints_equals_describing_the_flipped_picture(flip):
     quad = geometry.frame_quad(picture)
     computed = vocabulary.describe(picture, quad).flipped(*flip)
     described = vocabulary.describe(picture, vocabulary.flipped_quad(quad, *flip))
-    similarity = computed.unit_descriptors() @ described.unit_descriptors().T
+    similarity = computed.unit_descriptors @ described.unit_descriptors.T
     distance = np.linalg.norm(computed.points - described.points[similarity.argmax(axis=1)], axis=1)
     assert np.mean((similarity.max(axis=1) > 0.95) & (distance < 0.005)) > 0.7
