@@ -36,8 +36,10 @@ _ALLOWED = {
 }
 CHECKED = "dDbBeEoOpC"
 """The marks of the places that check digits cover."""
+OPTIONAL = "oOpC"
+"""Of those, the optional data and the check digits that depend on it."""
 UNREAD = "?"
-"""Stands for a letter that no check digit covers and that could not be read."""
+"""Stands for a character that could not be read."""
 
 # Two digits name the expiry year at most this far ahead. Some cards for the elderly run for 50 years.
 LONGEST_VALIDITY = 50
@@ -86,13 +88,13 @@ def check_digit(text: str) -> str:
     return str(sum(value * weight for value, weight in zip(values, cycle((7, 3, 1)))) % 10)
 
 
-def check_digits(layout: Layout, text: str) -> dict[str, bool]:
-    """Whether each holds."""
+def check_digits(layout: Layout, text: str) -> dict[str, bool | None]:
+    """Whether each holds; None where a character that it needs is unread."""
     number, digit, _ = _number(layout, text)
     # Issuers of long numbers disagree on whether the filler in the middle is counted.
-    spellings = {number, number[:9] + "<" + number[9:]} if len(number) > 9 else {number}
+    with_filler = len(number) > 9 and _holds(number[:9] + "<" + number[9:], digit)
     held = {
-        "number": any(_holds(spelling, digit) for spelling in spellings),
+        "number": with_filler or _holds(number, digit),
         "birth_date": _holds(layout.field(text, "b"), layout.field(text, "B")),
         "expiry_date": _holds(layout.field(text, "e"), layout.field(text, "E")),
     }
@@ -101,7 +103,9 @@ def check_digits(layout: Layout, text: str) -> dict[str, bool]:
     return held | {"composite": _holds(layout.field(text, CHECKED[:-1]), layout.field(text, "C"))}
 
 
-def _holds(field: str, digit: str) -> bool:
+def _holds(field: str, digit: str) -> bool | None:
+    if UNREAD in field + digit:
+        return None
     return digit == check_digit(field) or set(field + digit) == {"<"}
 
 

@@ -28,6 +28,8 @@ PLAUSIBLE = 1 - CLEAR
 MOST_READINGS = 64
 # So many letters of the names and nationality may stay unread: a scratch should not turn a person away.
 MOST_UNREAD_LETTERS = 2
+# And so many of the optional data, the width of a thumb: number and dates have their own check digits.
+MOST_UNREAD_OPTIONAL = 8
 
 
 @dataclass(frozen=True)
@@ -60,21 +62,36 @@ class Reading:
 
     @property
     def holds(self) -> bool:
-        held = icao.check_digits(self.layout, self.text)
-        return all(held.values()) and icao.is_well_formed(self.layout, self.text)
+        return _adds_up(self.layout, self.text) and icao.is_well_formed(self.layout, self.text)
 
     @property
     def is_conclusive(self) -> bool:
         """A zone that does not hold must be clear, or a smudge would accuse its holder."""
         places = [
-            mark in icao.CHECKED or character not in allowed + icao.UNREAD
+            character != icao.UNREAD and (mark in icao.CHECKED or character not in allowed)
             for mark, character, allowed in zip(
                 self.layout.marks, self.text, self.layout.allowed, strict=True
             )
         ]
-        unread = int((self.confidence < READ).sum())
-        legible = self.state is not None and unread == self.text.count(icao.UNREAD) <= MOST_UNREAD_LETTERS
-        return bool(legible and (self.holds or self.confidence[places].min() >= CLEAR))
+        return bool(self._is_legible and (self.holds or self.confidence[places].min() >= CLEAR))
+
+    @property
+    def _is_legible(self) -> bool:
+        letters, optional = (
+            self.layout.field(self.text, marks).count(icao.UNREAD) for marks in ("nt", icao.OPTIONAL)
+        )
+        return (
+            self.state is not None
+            and (self.confidence < READ).sum() == letters + optional
+            and letters <= MOST_UNREAD_LETTERS
+            and optional <= MOST_UNREAD_OPTIONAL
+            # A card's long number goes on in its optional data.
+            and icao.check_digits(self.layout, self.text)["number"] is not None
+        )
+
+
+def _adds_up(layout: Layout, text: str) -> bool:
+    return False not in icao.check_digits(layout, text).values()
 
 
 @cache
@@ -144,18 +161,32 @@ def vote(views: Sequence[Aligned]) -> Aligned:
 
 
 def read(aligned: Aligned) -> Reading:
-    cells = _by_check_digits(aligned.layout, _by_syntax(aligned))
-    best = cells[:, :NOTHING].argmax(axis=1)
-    confidence = cells[np.arange(len(best)), best]
+    layout, cells = aligned.layout, _by_syntax(aligned)[:, :NOTHING]
+    reading = _reading(layout, cells)
+    if reading.field(icao.OPTIONAL) is not None:
+        return reading
+    # No check digit can vouch for the rest of the optional data now, so only what is clear is kept.
+    cells[np.array([mark in icao.OPTIONAL for mark in layout.marks]) & (cells.max(axis=1) < CLEAR)] = 0
+    return _reading(layout, cells)
+
+
+def _reading(layout: Layout, cells: Array) -> Reading:
+    """`cells` are the characters' probabilities, and all zero at a place that is given up."""
+    cells = _by_check_digits(layout, cells)
+    best, confidence = _likeliest(cells), cells.max(axis=1)
     text = "".join(
         icao.UNREAD if mark in "nt" and sure < READ else character
-        for character, mark, sure in zip(_spell(best), aligned.layout.marks, confidence, strict=True)
+        for character, mark, sure in zip(_spell(best), layout.marks, confidence, strict=True)
     )
-    return Reading(aligned.layout, text, confidence)
+    return Reading(layout, text, confidence)
+
+
+def _likeliest(cells: Array) -> Array:
+    return np.where(cells.any(axis=1), cells.argmax(axis=1), NOTHING)
 
 
 def _spell(characters: Array) -> str:
-    return "".join(ALPHABET[character] for character in characters)
+    return "".join((ALPHABET + icao.UNREAD)[character] for character in characters)
 
 
 def _by_syntax(aligned: Aligned) -> Array:
@@ -176,8 +207,8 @@ def _by_syntax(aligned: Aligned) -> Array:
 
 def _by_check_digits(layout: Layout, cells: Array) -> Array:
     """Shares each doubt out among the plausible readings that hold. If none does, nothing changes."""
-    best = cells[:, :NOTHING].argmax(axis=1)
-    odds = cells[:, :NOTHING] / np.maximum(cells[:, :NOTHING].max(axis=1, keepdims=True), 1e-9)
+    best = _likeliest(cells)
+    odds = cells / np.maximum(cells.max(axis=1, keepdims=True), 1e-9)
     plausible = (odds >= PLAUSIBLE) & np.array([mark in icao.CHECKED for mark in layout.marks])[:, None]
     doubtful = np.flatnonzero(plausible.sum(axis=1) > 1)
     readings = [(1.0, best)]
@@ -194,12 +225,12 @@ def _by_check_digits(layout: Layout, cells: Array) -> Array:
         # Among so many, one would hold by chance.
         if len(readings) > MOST_READINGS:
             return cells
-    holding = [each for each in readings if all(icao.check_digits(layout, _spell(each[1])).values())]
+    holding = [each for each in readings if _adds_up(layout, _spell(each[1]))]
     if not holding:
         return cells
     shares = np.zeros_like(cells)
     for likelihood, characters in holding:
-        shares[np.arange(len(best)), characters] += likelihood / sum(each for each, _ in holding)
+        shares[doubtful, characters[doubtful]] += likelihood / sum(each for each, _ in holding)
     settled = cells.copy()
-    settled[doubtful] = (shares * (cells[:, :NOTHING] * plausible).sum(axis=1, keepdims=True))[doubtful]
+    settled[doubtful] = (shares * (cells * plausible).sum(axis=1, keepdims=True))[doubtful]
     return settled

@@ -129,6 +129,14 @@ def test_a_partly_hidden_zone_is_unreadable_but_still_names_its_state():
     assert found.personal == {}
 
 
+def test_a_reflection_on_the_optional_data_is_reported_but_asks_for_no_other_photo():
+    found = measure(with_glare(page(zones.passport()), 690))
+
+    assert fired(found) == set()
+    assert (found.personal["number"], found.details["check_digits"]["composite"]) == ("L898902C3", None)
+    assert set(found.personal["optional_data"]) == {"?"}
+
+
 def test_the_frames_of_a_clip_vote():
     found = measure(*(with_glare(page(zones.passport()), left) for left in (150, 330)))
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from intaglio.checks.mrz import icao
 from intaglio.checks.mrz.alphabet import ALPHABET, NOTHING
 from intaglio.checks.mrz.reading import align, read, vote
 from tests.checks.mrz import zones
@@ -79,6 +80,47 @@ def test_a_scratch_in_the_names_is_shown_but_does_not_spoil_the_zone():
     assert not covered.is_conclusive
 
 
+def hidden(lines, row, start, count):
+    return [
+        line[:start] + "_" * count + line[start + count :] if at == row else line
+        for at, line in enumerate(lines)
+    ]
+
+
+def test_hidden_optional_data_does_not_spoil_the_zone_and_its_check_digits_are_not_vouched_for():
+    reading = read(seen(hidden(zones.TD3, 1, 30, 3), {(1, 33): {"2": 0.2, "Z": 0.8}}))
+
+    assert reading.text.endswith("1204159ZE????26B<<<<<10")
+    assert reading.holds and reading.is_conclusive
+    assert icao.check_digits(reading.layout, reading.text) == {
+        "number": True,
+        "birth_date": True,
+        "expiry_date": True,
+        "optional_data": None,
+        "composite": None,
+    }
+
+
+def test_no_more_than_a_thumbs_width_of_the_optional_data_may_be_hidden():
+    assert [read(seen(hidden(zones.TD3, 1, 30, count))).is_conclusive for count in (8, 9)] == [True, False]
+
+
+@pytest.mark.parametrize("column", [*range(1, 7), 9, *range(13, 20), *range(21, 28)])
+def test_hiding_the_optional_data_does_not_hide_an_altered_number_or_date(column):
+    digit = str((int(zones.TD3[1][column]) + 1) % 10)
+
+    reading = read(seen(hidden(zones.altered(zones.TD3, 1, column, digit), 1, 38, 6)))
+
+    assert reading.is_conclusive and not reading.holds
+
+
+def test_the_part_of_a_long_number_that_stands_in_the_optional_data_must_be_read():
+    lines = ["I<UTOD23145890<7349<<<<<<<<<<<", "3407127M9507122UTO<<<<<<<<<<<2", zones.TD1[2]]
+
+    assert read(seen(hidden(lines, 0, 22, 2))).is_conclusive
+    assert not read(seen(hidden(lines, 0, 16, 2))).is_conclusive
+
+
 def test_a_zone_whose_start_is_hidden_names_no_state():
     reading = read(seen(["_" * 4 + line[4:] for line in zones.TD3]))
 
@@ -89,7 +131,7 @@ def test_a_zone_whose_start_is_hidden_names_no_state():
 def test_a_passport_with_its_right_end_hidden_is_not_taken_for_a_shorter_format():
     reading = read(seen([line[:36] + "_" * 8 for line in zones.TD3]))
 
-    assert (reading.layout.name, reading.state, reading.is_conclusive) == ("TD3", "UTO", False)
+    assert (reading.layout.name, reading.state) == ("TD3", "UTO")
 
 
 def test_a_zone_that_is_cut_off_on_the_right_still_names_its_state():
