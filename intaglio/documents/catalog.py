@@ -54,13 +54,9 @@ class Catalog:
     def template(self, name: str, side: Side) -> Template:
         return self.sides(name)[side]
 
-    def rank(self, histograms: Array) -> Array:
-        """(flips, rows) SVM scores of one document's histograms, one for each way to flip it.
-
-        Their mean is taken off: it says only how much the type's print resembles this one's at all.
-        """
-        scores = histograms @ self.weights.T
-        return scores - scores.mean(axis=0)
+    def rank(self, histograms: Array, bundle: Bundle) -> Array:
+        """(histograms, rows) SVM scores, above what each SVM gives a typical other document."""
+        return (histograms - _typical(bundle)) @ self.weights.T
 
     def revised(self, bundle: Bundle, enroll: Iterable[str] = (), retire: Iterable[str] = ()) -> str:
         """The hash of a catalog with these type folders added, and the types of these names removed."""
@@ -87,6 +83,11 @@ def _sides(folders: Folders, version: str) -> dict[Side, Template]:
         side: Template(facts.model_copy(update={"version": version}), folder)
         for side, facts in TypeRecord.read(folder).sides.items()
     }
+
+
+@lru_cache(maxsize=2)
+def _typical(bundle: Bundle) -> Array:
+    return bundle.arrays("vocabulary")["others"].mean(axis=0, dtype=np.float32)
 
 
 def _fit(template: Template, bundle: Bundle) -> Array:

@@ -17,6 +17,7 @@ from intaglio.documents import edges, geometry, templates
 from intaglio.documents.finding import LOCATOR_DOUBT, SURE_OUTLINE, looks_cropped, nearest_aspect
 from intaglio.documents.locating import locate
 from intaglio.documents.portraits import find_portraits
+from intaglio.documents.pyramid import Pyramid
 from intaglio.documents.types import TypeRecord
 from intaglio.encoding import png
 from intaglio.errors import InputError
@@ -160,12 +161,13 @@ def _picture(path: Path, settings: Settings) -> Image:
 
 def _cut_out(picture: Image, path: Path, release: Release) -> Image:
     """A cropped specimen as it is, or the document out of a photo or scan."""
-    size = (picture.shape[1], picture.shape[0])
-    outlines = locate(picture, release.bundle.network("locator"))
+    frame = Pyramid(picture)
+    size = frame.size
+    outlines = locate(frame, release.bundle.network("locator"))
     quad = outlines[0].quad if outlines and outlines[0].confidence >= SURE_OUTLINE else None
     # On a cropped specimen the locator may settle on a part of it, such as all but the zone.
     if quad is not None and geometry.area(quad) < (0.55 if looks_cropped(size) else 0.8) * size[0] * size[1]:
-        quad = edges.refine(picture, quad, LOCATOR_DOUBT)
+        quad = edges.refine(frame, quad, LOCATOR_DOUBT)
         width = round(min(geometry.side_lengths(quad)[0], templates.SPECIMEN_WIDTH))
         picture = geometry.rectify(picture, quad, width, round(width / nearest_aspect(quad, size)))
     if max(picture.shape) < _SMALLEST_SPECIMEN:

@@ -6,6 +6,7 @@ from intaglio.arrays import Image, Quad
 from intaglio.checks.mrz import find_zone
 from intaglio.documents import edges, geometry
 from intaglio.documents.locating import Outline, locate, locate_in_parts, look_closer
+from intaglio.documents.pyramid import Pyramid
 from intaglio.documents.recognition import recognize
 from intaglio.documents.sighting import Sighting
 from intaglio.documents.stills import DOCUMENT_SIDE
@@ -24,37 +25,48 @@ _LIKELY, _ALIKE = 0.75, 0.6
 
 
 def find_documents(image: Image, release: Release, cropped: bool) -> list[Sighting]:
-    """The recognized ones first. Each way of looking is tried only while the cheaper ones have failed."""
-    frame, size = geometry.frame_quad(image), (image.shape[1], image.shape[0])
-    search = _Search(image, release)
-    if cropped and search.recognize(frame):
-        return search.found
-    for outline in locate(image, search.locator):
-        search.consider(outline)
+    return search(Pyramid(image), release, cropped, several=True)
+
+
+def search(frame: Pyramid, release: Release, cropped: bool, *, several: bool) -> list[Sighting]:
+    """The recognized ones first. Each way of looking is tried only while the cheaper ones have failed.
+
+    Without `several`, the search ends at the first that is recognized.
+    """
+    state = _Search(frame, release)
+    if cropped and state.recognize(frame.quad):
+        return state.found
+    for outline in locate(frame, state.locator):
+        state.consider(outline)
+        if state.found and not several:
+            return state.found
     if cropped:
-        return search.found or [_sighting(_by_its_zone(image, frame, release), frame, size)]
-    if not search.found and looks_cropped(size):
-        search.recognize(frame)
-    if not search.found:
-        search.look_harder()
-    search.look_for_other_side()
-    search.admit_strangers()
-    if not search.found and looks_cropped(size) and (quad := _by_its_zone(image, frame, release)) is not None:
-        return [_sighting(quad, frame, size)]
-    return search.found
+        return state.found or [_sighting(_by_its_zone(frame, frame.quad, release), frame.quad, frame.size)]
+    if not state.found and looks_cropped(frame.size):
+        state.recognize(frame.quad)
+    if not state.found:
+        state.look_harder()
+    if state.found and not several:
+        return state.found
+    state.look_for_other_side()
+    state.admit_strangers()
+    if state.found or not looks_cropped(frame.size):
+        return state.found
+    upright = _by_its_zone(frame, frame.quad, release)
+    return [] if upright is None else [_sighting(upright, frame.quad, frame.size)]
 
 
 class _Search:
-    def __init__(self, image: Image, release: Release) -> None:
-        self.image, self.release, self.locator = image, release, release.bundle.network("locator")
+    def __init__(self, frame: Pyramid, release: Release) -> None:
+        self.frame, self.release, self.locator = frame, release, release.bundle.network("locator")
         self.found: list[Sighting] = []
         self.strangers: list[Outline] = []
         """Outlines of no enrolled type, the likeliest first."""
 
     def recognize(self, quad: Quad) -> bool:
-        match = recognize(self.image, quad, self.release.catalog, self.release.bundle)
+        match = recognize(self.frame, quad, self.release.catalog, self.release.bundle)
         if match and self._is_new(match.quad):
-            self.found.append(Sighting(match.quad, match.template.facts.aspect, match.template))
+            self.found.append(Sighting(match.quad, match.template.facts.aspect, match.template, quad))
         return match is not None
 
     def consider(self, outline: Outline) -> None:
@@ -64,7 +76,7 @@ class _Search:
 
     def look_harder(self) -> None:
         if not self.strangers or self.strangers[0].confidence < _BEYOND_DOUBT:
-            for outline in locate_in_parts(self.image, self.locator):
+            for outline in locate_in_parts(self.frame, self.locator):
                 self.consider(outline)
                 if self.found:
                     return
@@ -78,11 +90,11 @@ class _Search:
         if len(self.found) > 1 or passport or not (self.found or self.strangers):
             return
         first = self.found[0].quad if self.found else self.strangers[0].quad
-        for place in _beside(first, geometry.frame_quad(self.image)):
-            rough = look_closer(self.image, place, self.locator)
+        for place in _beside(first, self.frame.quad):
+            rough = look_closer(self.frame, place, self.locator)
             if rough is None or not _ALIKE < geometry.area(rough.quad) / geometry.area(first) < 1 / _ALIKE:
                 continue
-            other = look_closer(self.image, rough.quad, self.locator)
+            other = look_closer(self.frame, rough.quad, self.locator)
             if other and other.confidence >= _LIKELY:
                 # With no confidence of its own, it counts only if it is recognized or has a zone.
                 self.consider(Outline(other.quad, 0))
@@ -90,10 +102,10 @@ class _Search:
     def admit_strangers(self) -> None:
         for outline in self.strangers:
             if self._is_new(outline.quad):
-                quad = edges.refine(self.image, outline.quad, LOCATOR_DOUBT)
-                upright = _by_its_zone(self.image, quad, self.release)
+                quad = edges.refine(self.frame, outline.quad, LOCATOR_DOUBT)
+                upright = _by_its_zone(self.frame, quad, self.release)
                 if upright is not None or outline.confidence >= SURE_OUTLINE:
-                    self.found.append(_sighting(upright, quad, (self.image.shape[1], self.image.shape[0])))
+                    self.found.append(_sighting(upright, quad, self.frame.size))
 
     def _is_new(self, quad: Quad) -> bool:
         return all(
@@ -119,11 +131,11 @@ def _beside(quad: Quad, frame: Quad) -> list[Quad]:
     return [place for place in places if geometry.shared_area(place, frame) > 0.9 * geometry.area(place)]
 
 
-def _by_its_zone(image: Image, quad: Quad, release: Release) -> Quad | None:
+def _by_its_zone(frame: Pyramid, quad: Quad, release: Release) -> Quad | None:
     """A machine-readable zone proves a document, and tells which corner is its top left."""
     width, height = geometry.side_lengths(quad)
     scale = min(1, DOCUMENT_SIDE / max(width, height))
-    view = geometry.rectify(image, geometry.expand(quad, 0.03), round(width * scale), round(height * scale))
+    view = frame.rectify(geometry.expand(quad, 0.03), round(width * scale), round(height * scale))
     zone = find_zone(view, release.bundle)
     if zone is None:
         return None

@@ -33,9 +33,13 @@ def expand(quad: Quad, margin: float) -> Quad:
     return project(UNIT_SQUARE * (1 + 2 * margin) - margin, homography(UNIT_SQUARE, quad))
 
 
+def _sides(quad: Quad) -> Array:
+    return np.hypot(*(quad[[1, 2, 3, 0]] - quad).T)
+
+
 def side_lengths(quad: Quad) -> tuple[float, float]:
     """Mean width and mean height."""
-    top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, axis=0) - quad, axis=1)
+    top, right, bottom, left = _sides(quad)
     return float(top + bottom) / 2, float(right + left) / 2
 
 
@@ -62,8 +66,8 @@ def is_plausible(quad: Quad) -> bool:
     """Whether a camera could see a flat rectangle like this: convex, and not seen edge-on."""
     if not np.isfinite(quad).all() or not cv2.isContourConvex(quad.astype(np.float32)):
         return False
-    sides = np.linalg.norm(np.roll(quad, -1, axis=0) - quad, axis=1)
-    opposite = sides / np.maximum(np.roll(sides, 2), 1e-9)
+    sides = _sides(quad)
+    opposite = sides / np.maximum(sides[[2, 3, 0, 1]], 1e-9)
     return bool(sides.min() > 8 and opposite.max() < 2 and area(quad) > 0.6 * np.prod(side_lengths(quad)))
 
 
@@ -92,16 +96,20 @@ def rectify(image: Image, quad: Quad, width: int, height: int) -> Image:
         left, top = np.clip(quad.min(axis=0).astype(int) - 2, 0, np.array(image.shape[1::-1]) - 2)
         right, bottom = np.maximum(quad.max(axis=0).astype(int) + 4, (left + 2, top + 2))
         return rectify(halve(image[top:bottom, left:right]), (quad - (left, top)) / 2, width, height)
+    return warp(image, quad, width, height)
+
+
+def warp(image: Array, quad: Quad, width: int, height: int) -> Array:
+    """As `rectify`, but only for a quad of at most twice that size: a larger one would alias."""
     matrix = homography(quad - 0.5, corners(width, height) - 0.5)
     return cv2.warpPerspective(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 
 def enclosed(lines: list[Array]) -> Quad:
     """The quad between its top, right, bottom and left lines, each as dx, dy, x, y."""
-    homogeneous = np.array(
-        [np.cross([x, y, 1], [x + dx, y + dy, 1]) for dx, dy, x, y in np.array(lines, float)]
-    )
-    crossings = np.cross(np.roll(homogeneous, 1, axis=0), homogeneous)
+    dx, dy, x, y = np.array(lines, float).T
+    homogeneous = np.column_stack([-dy, dx, x * dy - y * dx])
+    crossings = np.cross(homogeneous[[3, 0, 1, 2]], homogeneous)
     with np.errstate(divide="ignore", invalid="ignore"):
         return (crossings[:, :2] / crossings[:, 2:]).astype(np.float32)
 

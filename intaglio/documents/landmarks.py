@@ -1,12 +1,11 @@
 """Confirming a type by geometry: small pieces of its specimen must reappear where they belong."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
-from intaglio.arrays import Array, Gray, Image, Quad
+from intaglio.arrays import Array, Gray, Quad
 from intaglio.documents import geometry
+from intaglio.documents.pyramid import Pyramid
 
 VIEW_SIZE = (480, 320)
 PIECE = (32, 16)
@@ -21,22 +20,12 @@ _IN_PLACE = 0.65
 CONFIRMED = 0.27
 
 
-@dataclass(frozen=True)
-class Alignment:
-    quad: Quad
-    in_place: Array
-    """For each landmark, whether it was found exactly where it belongs."""
-
-
-def detail(image: Image, quad: Quad, border: int = 0) -> Array:
+def detail(frame: Pyramid, quad: Quad, border: int = 0) -> Array:
     """The document's print as float32 contrast, free of shading, with `border` pixels around it."""
     size = np.add(VIEW_SIZE, 2 * border)
     to_image = geometry.homography(geometry.corners(*VIEW_SIZE), quad)
     window = geometry.project(geometry.corners(*size) - border, to_image)
-    gray = cv2.cvtColor(
-        geometry.halve(geometry.rectify(image, window, *(2 * size).tolist())), cv2.COLOR_RGB2GRAY
-    )
-    level = cv2.log(gray.astype(np.float32) + 12)
+    level = cv2.log(frame.gray(window, *size.tolist()).astype(np.float32) + 12)
     return cv2.GaussianBlur(level, (0, 0), 0.8) - cv2.GaussianBlur(level, (0, 0), 3)
 
 
@@ -63,9 +52,9 @@ def pieces_at(view: Array, places: Array) -> Array:
     return np.lib.stride_tricks.sliding_window_view(view, PIECE[::-1])[places[:, 1], places[:, 0]]
 
 
-def align(image: Image, quad: Quad, places: Array, pieces: Array, reach: int) -> Alignment | None:
+def align(frame: Pyramid, quad: Quad, places: Array, pieces: Array, reach: int) -> Quad | None:
     """Move `quad`, by up to `reach` pixels of the view, to where the pieces fit best."""
-    view = detail(image, quad, reach)
+    view = detail(frame, quad, reach)
     shifts, peaks = np.zeros((len(places), 2), np.float32), np.zeros(len(places))
     for index, ((x, y), piece) in enumerate(zip(places, pieces, strict=True)):
         area = view[y : y + PIECE[1] + 2 * reach, x : x + PIECE[0] + 2 * reach]
@@ -81,9 +70,25 @@ def align(image: Image, quad: Quad, places: Array, pieces: Array, reach: int) ->
         return None
     flat = geometry.corners(*VIEW_SIZE)
     aligned = geometry.project(flat, geometry.homography(flat, quad) @ matrix)
-    if not geometry.is_plausible(aligned):
-        return None
-    return Alignment(aligned, _similarity(detail(image, aligned, 1), places, pieces) > _IN_PLACE)
+    return aligned if geometry.is_plausible(aligned) else None
+
+
+def in_place(frame: Pyramid, quad: Quad, places: Array, pieces: Array) -> Array:
+    """For each landmark, whether it is found within a pixel of where it belongs."""
+    areas = np.lib.stride_tricks.sliding_window_view(detail(frame, quad, 1), (PIECE[1] + 2, PIECE[0] + 2))
+    around = areas[places[:, 1], places[:, 0]]
+    expected = pieces - pieces.mean(axis=(1, 2), keepdims=True)
+    needed = _IN_PLACE * np.sqrt(_dots(expected, expected))
+    found = np.zeros(len(places), bool)
+    for x, y in np.ndindex(3, 3):
+        seen = around[:, y : y + PIECE[1], x : x + PIECE[0]]
+        spread = _dots(seen, seen) - np.einsum("nyx->n", seen) ** 2 / (PIECE[0] * PIECE[1])
+        found |= _dots(seen, expected) > needed * np.sqrt(spread.clip(1e-6))
+    return found
+
+
+def _dots(first: Array, second: Array) -> Array:
+    return np.einsum("nyx,nyx->n", first, second)
 
 
 def robust_fit(source: Array, target: Array, tolerance: float) -> Array | None:
@@ -100,26 +105,17 @@ def robust_fit(source: Array, target: Array, tolerance: float) -> Array | None:
     # A loose tolerance first lets in the pairs that only perspective explains.
     for slack in (3, 2, 1.5, 1, 1):
         anchors = geometry.project(flat, matrix)
-        matrix, _ = cv2.findHomography(
-            np.vstack([*[source[agree]] * _PAIR_WEIGHT, flat]),
-            np.vstack([*[target[agree]] * _PAIR_WEIGHT, anchors]),
-        )
-        if matrix is None:
-            return None
+        weights = np.r_[_PAIR_WEIGHT * agree, np.ones(4)]
+        matrix = _least_squares(np.vstack([source, flat]), np.vstack([target, anchors]), weights)
         agree = np.linalg.norm(geometry.project(source, matrix) - target, axis=1) < slack * tolerance
     return matrix
 
 
-def _similarity(view: Array, places: Array, pieces: Array) -> Array:
-    """The best correlation within a pixel of each place; `view` has a border of one."""
-
-    def unit(stack: Array) -> Array:
-        rows = stack.reshape(len(places), -1)
-        rows = rows - rows.mean(axis=1, keepdims=True)
-        return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)
-
-    expected = unit(pieces)
-    shifts = [(x, y) for x in range(3) for y in range(3)]
-    return np.max(
-        [(unit(pieces_at(view, places + shift)) * expected).sum(axis=1) for shift in shifts], axis=0
-    )
+def _least_squares(source: Array, target: Array, weights: Array) -> Array:
+    """A homography near the identity, where the linear fit is as good as OpenCV's slow iterated one."""
+    equations = np.zeros((len(source), 2, 8))
+    equations[:, 0, :3] = equations[:, 1, 3:6] = np.column_stack([source, np.ones(len(source))])
+    equations[:, :, 6:] = -target[:, :, None] * source[:, None, :]
+    roots = np.sqrt(weights).repeat(2)
+    solution, *_ = np.linalg.lstsq(equations.reshape(-1, 8) * roots[:, None], target.ravel() * roots)
+    return np.append(solution, 1).reshape(3, 3)

@@ -8,6 +8,7 @@ import numpy as np
 
 from intaglio.arrays import Array, Image, Quad
 from intaglio.documents import geometry
+from intaglio.documents.pyramid import Pyramid
 from intaglio.inference.runtime import Network
 
 INPUT_SIZE = 256
@@ -36,27 +37,27 @@ class Outline:
     """How surely, and how exactly, the quad holds a document: 0 to 1."""
 
 
-def whole_view(image: Image) -> Image:
-    return geometry.resize(image, INPUT_SIZE, INPUT_SIZE)
+def whole_view(frame: Pyramid) -> Image:
+    return frame.resize(INPUT_SIZE, INPUT_SIZE)
 
 
-def close_up(image: Image, window: Quad) -> Image:
-    return geometry.halve(geometry.rectify(image, window, 2 * INPUT_SIZE, 2 * INPUT_SIZE))
+def close_up(frame: Pyramid, window: Quad) -> Image:
+    return geometry.halve(frame.rectify(window, 2 * INPUT_SIZE, 2 * INPUT_SIZE))
 
 
-def locate(image: Image, network: Network) -> list[Outline]:
+def locate(frame: Pyramid, network: Network) -> list[Outline]:
     """The likeliest first."""
-    return _search(image, whole_view(image), geometry.frame_quad(image), network)
+    return _search(frame, whole_view(frame), frame.quad, network)
 
 
-def locate_in_parts(image: Image, network: Network) -> Iterator[Outline]:
+def locate_in_parts(frame: Pyramid, network: Network) -> Iterator[Outline]:
     """For a document that is small, or lost in clutter, in the whole view. One may be found many times."""
     for center in _PARTS:
-        window = ((geometry.UNIT_SQUARE - 0.5) * _PART_SIZE + center) * geometry.frame_quad(image)[2]
-        yield from _search(image, close_up(image, window), window, network)
+        window = ((geometry.UNIT_SQUARE - 0.5) * _PART_SIZE + center) * frame.quad[2]
+        yield from _search(frame, close_up(frame, window), window, network)
 
 
-def _search(image: Image, view: Image, window: Quad, network: Network) -> list[Outline]:
+def _search(frame: Pyramid, view: Image, window: Quad, network: Network) -> list[Outline]:
     output = network(view[None])[0]
     # Cut relative to the peak: a document that is faint from afar is often plain close up, and one that
     # is plain loses the ragged fringe that clutter gives it.
@@ -64,27 +65,25 @@ def _search(image: Image, view: Image, window: Quad, network: Network) -> list[O
     output[0] -= max(min(peak - _BEST_GUESS_LOGIT, _FRINGE * peak), -_MOST_LENIENCY)
     outlines = []
     for rough in _outlines(output, window):
-        outline = look_closer(image, rough.quad, network)
+        outline = look_closer(frame, rough.quad, network)
         for _ in range(_MOST_LOOKS - 1):
             if outline is None or geometry.iou(outline.quad, rough.quad) > _SETTLED:
                 break
-            rough, outline = outline, look_closer(image, outline.quad, network)
+            rough, outline = outline, look_closer(frame, outline.quad, network)
         if outline:
-            outline = _squared(image, outline, network)
-            outlines.append(
-                Outline(_completed(outline.quad, geometry.frame_quad(image)[2]), outline.confidence)
-            )
+            outline = _squared(frame, outline, network)
+            outlines.append(Outline(_completed(outline.quad, frame.quad[2]), outline.confidence))
     return sorted(outlines, key=lambda outline: -outline.confidence)
 
 
-def _squared(image: Image, outline: Outline, network: Network) -> Outline:
+def _squared(frame: Pyramid, outline: Outline, network: Network) -> Outline:
     """A quad that no rectangle could appear as has a corner astray: try each set right by the other three."""
-    size, quad = (image.shape[1], image.shape[0]), outline.quad
+    size, quad = frame.size, outline.quad
     if geometry.skew(quad, size) < _ASKEW:
         return outline
     opposite = np.roll(quad, 1, axis=0) + np.roll(quad, -1, axis=0) - np.roll(quad, 2, axis=0)
     repairs = [np.where((np.arange(4) == corner)[:, None], opposite, quad) for corner in range(4)]
-    closer = look_closer(image, min(repairs, key=lambda repair: geometry.skew(repair, size)), network)
+    closer = look_closer(frame, min(repairs, key=lambda repair: geometry.skew(repair, size)), network)
     return closer if closer and geometry.skew(closer.quad, size) < _ASKEW else outline
 
 
@@ -105,9 +104,9 @@ def _completed(quad: Quad, size: Array) -> Quad:
     return whole if geometry.is_plausible(whole) else quad
 
 
-def look_closer(image: Image, quad: Quad, network: Network) -> Outline | None:
+def look_closer(frame: Pyramid, quad: Quad, network: Network) -> Outline | None:
     window = geometry.expand(quad, CLOSE_UP_MARGIN)
-    found = _outlines(network(close_up(image, window)[None])[0], window)
+    found = _outlines(network(close_up(frame, window)[None])[0], window)
     return max(found, key=lambda outline: geometry.iou(outline.quad, quad), default=None)
 
 

@@ -1,13 +1,15 @@
 """The `classify` step for one file: decode it once, and keep what the checks need."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from intaglio.arrays import Image
 from intaglio.documents import edges, geometry
-from intaglio.documents.finding import find_documents
+from intaglio.documents.finding import search
 from intaglio.documents.locating import look_closer
+from intaglio.documents.pyramid import Pyramid
 from intaglio.documents.sighting import Sighting
 from intaglio.documents.stills import make_still
 from intaglio.documents.tracking import follow
@@ -35,18 +37,19 @@ def observe(path: Path, file: int, cropped: bool, release: Release, settings: Se
 
 
 def observe_photo(image: Image, file: int, cropped: bool, release: Release) -> Iterator[Observation]:
-    facts = CaptureFacts(file=file, medium="photo", size=(image.shape[1], image.shape[0]))
-    sightings = find_documents(image, release, cropped)
+    frame = Pyramid(image)
+    facts = CaptureFacts(file=file, medium="photo", size=frame.size)
+    sightings = search(frame, release, cropped, several=True)
     if not sightings:
         yield Observation(facts=facts)
     for sighting in sightings:
-        found = facts.model_copy(update=_found(image, sighting, cropped, release))
+        found = facts.model_copy(update=_found(frame, sighting, cropped, release))
         yield Observation(facts=found, stills=(make_still(image, sighting),))
 
 
 def _observe_clip(clip: Clip, file: int, cropped: bool, release: Release) -> Iterator[Observation]:
     def find(image: Image) -> Sighting | None:
-        return next(iter(find_documents(image, release, cropped)), None)
+        return next(iter(search(Pyramid(image), release, cropped, several=False)), None)
 
     tracks = follow(clip.frames(STACK_FPS), find, cropped)
     facts = CaptureFacts(file=file, medium="video", fps=clip.fps)
@@ -59,15 +62,20 @@ def _observe_clip(clip: Clip, file: int, cropped: bool, release: Release) -> Ite
             make_still(view.image, Sighting(view.quad, track.sighting.aspect, template), view.time)
             for view in track.views
         )
-        found = facts.model_copy(update=_found(best, track.sighting, cropped, release) | filmed)
+        # The document was located in another frame than its best.
+        sighting = replace(track.sighting, located=None)
+        found = facts.model_copy(update=_found(Pyramid(best), sighting, cropped, release) | filmed)
         yield Observation(facts=found, stills=stills, stack=track.stack)
 
 
-def _found(image: Image, sighting: Sighting, cropped: bool, release: Release) -> dict[str, Any]:
+def _found(frame: Pyramid, sighting: Sighting, cropped: bool, release: Release) -> dict[str, Any]:
     quad = sighting.quad
     if sighting.template and not cropped:
-        outline = look_closer(image, quad, release.bundle.network("locator"))
-        quad = edges.recrop(image, quad, outline.quad if outline else quad)
+        located = sighting.located
+        if located is None:
+            outline = look_closer(frame, quad, release.bundle.network("locator"))
+            located = outline.quad if outline else quad
+        quad = edges.recrop(frame, quad, located)
     return {
         "quad": [(round(x, 1), round(y, 1)) for x, y in quad.tolist()],
         "mirrored": geometry.is_mirrored(quad),

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from intaglio.arrays import Array, Image, Quad
+from intaglio.arrays import Array, Quad
 from intaglio.documents import geometry, landmarks, vocabulary
 from intaglio.documents.catalog import Catalog
 from intaglio.documents.landmarks import CONFIRMED
+from intaglio.documents.pyramid import Pyramid
 from intaglio.documents.types import Template
 from intaglio.documents.vocabulary import Keypoints
 from intaglio.inference.bundle import Bundle
@@ -24,7 +25,8 @@ _FEWEST_VOTES, _CONVINCING_VOTES = 10, 22
 # How far from its place on the specimen a keypoint may be found, in fractions of the document.
 _KEYPOINT_REACH = 0.25
 _RATIO = 0.85
-_MOST_PASSES = 6
+# How far each pass looks for the landmarks, in pixels of their view.
+_REACHES = (14, 5, 5, 5, 5, 5, 5)
 _SETTLED = 0.004
 
 
@@ -37,15 +39,15 @@ class Match:
     """The share of the specimen's landmarks that were found in place."""
 
 
-def recognize(image: Image, quad: Quad, catalog: Catalog, bundle: Bundle) -> Match | None:
+def recognize(frame: Pyramid, quad: Quad, catalog: Catalog, bundle: Bundle) -> Match | None:
     if not catalog.rows:
         return None
     width, height = geometry.side_lengths(quad)
     quad = quad if width >= height else np.roll(quad, 1, axis=0)
-    keypoints = vocabulary.describe(image, quad)
+    keypoints = vocabulary.describe(frame, quad)
     flips = [keypoints.flipped(*flip) for flip in vocabulary.FLIPS]
     words = bundle.arrays("vocabulary")["words"]
-    scores = catalog.rank(np.array([vocabulary.bag(flip, words, _WORDS_EACH) for flip in flips]))
+    scores = catalog.rank(np.array([vocabulary.bag(flip, words, _WORDS_EACH) for flip in flips]), bundle)
     placings = []
     for flip, row in zip(
         *np.unravel_index(np.argsort(-scores, axis=None)[:_SHORTLIST], scores.shape), strict=True
@@ -59,27 +61,24 @@ def recognize(image: Image, quad: Quad, catalog: Catalog, bundle: Bundle) -> Mat
     # Editions of one design both gather many votes, so each that comes close gets its say.
     least = max(_FEWEST_VOTES, placings[0][0] / 2)
     likely = [placings[0], *(placing for placing in placings[1:_ALIGNED] if placing[0] >= least)]
-    matches = [match for _, rough, template in likely if (match := confirm(image, rough, template))]
+    matches = [confirm(frame, rough, template) for _, rough, template in likely]
     confirmed = [match for match in matches if match.support >= CONFIRMED]
     return max(confirmed, key=lambda match: match.support, default=None)
 
 
-def confirm(image: Image, rough: Quad, template: Template) -> Match | None:
+def confirm(frame: Pyramid, rough: Quad, template: Template) -> Match:
     """Align the specimen to the document near `rough`, whose first side is a long one."""
     places, pieces = template.features["places"], template.features["pieces"].astype(np.float32)
     counted, support = template.features["of_design"], 0.0
-    coarse = landmarks.align(image, rough, places, pieces, reach=14)
-    if coarse is None:
-        return None
-    quad = coarse.quad
+    quad = rough
     # A fit that holds in one corner spreads over the document as it is repeated.
-    for _ in range(_MOST_PASSES):
-        fine = landmarks.align(image, quad, places, pieces, reach=5)
+    for passes, reach in enumerate(_REACHES):
+        fine = landmarks.align(frame, quad, places, pieces, reach)
         if fine is None:
             break
-        moved = np.abs(fine.quad - quad).max() / geometry.side_lengths(quad)[0]
-        quad, support = fine.quad, float(np.mean(fine.in_place[counted]))
-        if moved < _SETTLED or support < CONFIRMED / 3:
+        moved = np.abs(fine - quad).max() / geometry.side_lengths(quad)[0]
+        quad, support = fine, float(landmarks.in_place(frame, fine, places[counted], pieces[counted]).mean())
+        if moved < _SETTLED or (passes and support < CONFIRMED / 3):
             break
     return Match(template, quad if template.facts.aspect >= 1 else np.roll(quad, -1, axis=0), support)
 

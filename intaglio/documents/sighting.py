@@ -12,3 +12,5 @@ class Sighting:
     """The document's own top-left corner first, so counter-clockwise in a mirrored frame."""
     aspect: float
     template: Template | None = None
+    located: Quad | None = None
+    """The outline in which the template was recognized, in this same frame."""

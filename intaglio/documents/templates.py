@@ -7,6 +7,7 @@ import numpy as np
 
 from intaglio.arrays import Array, Box, Gray, Image, Quad
 from intaglio.documents import geometry, landmarks, vocabulary
+from intaglio.documents.pyramid import Pyramid
 from intaglio.errors import InputError
 
 SPECIMEN_WIDTH = 1000
@@ -28,10 +29,10 @@ def blanked(specimen: Image, boxes: Sequence[Box]) -> Image:
 
 def features(specimens: Sequence[Image], personal: Sequence[Box]) -> dict[str, Array]:
     """Keypoints and landmarks outside the `personal` boxes. The first specimen sets the framing."""
-    first = specimens[0]
+    first, frames = specimens[0], [Pyramid(specimen) for specimen in specimens]
     usable = geometry.mask_outside(personal, (first.shape[1], first.shape[0]))
     usable = geometry.rectify(usable, _long_side_first(first), *landmarks.VIEW_SIZE)
-    view = landmarks.detail(first, _long_side_first(first))
+    view = landmarks.detail(frames[0], _long_side_first(first))
     places = landmarks.choose(view, usable)
     if len(places) < _FEWEST_LANDMARKS:
         raise InputError("the specimen shows too little print to be recognized by; use a sharp picture")
@@ -39,21 +40,24 @@ def features(specimens: Sequence[Image], personal: Sequence[Box]) -> dict[str, A
     of_design = _of_design(first, places)
 
     quads, found = [_long_side_first(first)], []
-    for number, other in enumerate(specimens[1:], 2):
-        coarse = landmarks.align(other, _long_side_first(other), places, pieces, reach=30)
-        fine = coarse and landmarks.align(other, coarse.quad, places, pieces, reach=4)
-        if fine is None or fine.in_place[of_design].mean() < landmarks.CONFIRMED:
+    for number, (other, frame) in enumerate(zip(specimens[1:], frames[1:], strict=True), 2):
+        coarse = landmarks.align(frame, _long_side_first(other), places, pieces, reach=30)
+        fine = None if coarse is None else landmarks.align(frame, coarse, places, pieces, reach=4)
+        if fine is None or (
+            (shared := landmarks.in_place(frame, fine, places, pieces))[of_design].mean()
+            < landmarks.CONFIRMED
+        ):
             raise InputError(
                 f"specimen {number} does not show the same design, the same way up, as the first"
             )
-        quads.append(fine.quad)
-        found.append(fine.in_place)
+        quads.append(fine)
+        found.append(shared)
     # What most of the other specimens do not share is a holder's text.
     lasting = np.mean(found, axis=0) >= 0.5 if found else np.ones(len(places), bool)
 
     looks = [
-        _outside(vocabulary.describe(specimen, quad, blur), usable)
-        for specimen, quad in zip(specimens, quads, strict=True)
+        _outside(vocabulary.describe(frame, quad, blur), usable)
+        for frame, quad in zip(frames, quads, strict=True)
         for blur in _BLURS
     ]
     return {

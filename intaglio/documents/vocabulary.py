@@ -6,8 +6,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from intaglio.arrays import Array, Image, Quad
+from intaglio.arrays import Array, Quad
 from intaglio.documents import geometry
+from intaglio.documents.pyramid import Pyramid
 
 # SIFT doubles its input first, so this resolves the small print while costing about 20 ms.
 VIEW_SIZE = (400, 272)
@@ -51,10 +52,9 @@ def flipped_quad(quad: Quad, x: bool, y: bool) -> Quad:
     return quad[::-1].copy() if y else quad
 
 
-def describe(image: Image, quad: Quad, blur: float = 0) -> Keypoints:
+def describe(frame: Pyramid, quad: Quad, blur: float = 0) -> Keypoints:
     """The keypoints on and just around the document at `quad`, whose first side is a long one."""
-    view = geometry.rectify(image, geometry.expand(quad, VIEW_MARGIN), 2 * VIEW_SIZE[0], 2 * VIEW_SIZE[1])
-    gray = cv2.cvtColor(geometry.halve(view), cv2.COLOR_RGB2GRAY).astype(np.float32) + 8
+    gray = frame.gray(geometry.expand(quad, VIEW_MARGIN), *VIEW_SIZE).astype(np.float32) + 8
     if blur:
         gray = cv2.GaussianBlur(gray, (0, 0), blur)
     # Dividing by the local mean makes shadows and dim light harmless.
@@ -88,19 +88,26 @@ def _closeness(descriptors: Array, vocabulary: Array) -> Array:
 
 
 def histogram(points: Array, words: Array, size: int) -> Array:
-    """Unit-length counts of each word in each cell of the grid; a point counts toward its nearest cells."""
+    """Unit-length counts of each word in each cell of the grid; a point counts toward its nearest cells.
+
+    `words` has one for each point, or a row of them.
+    """
     inside = (np.abs(points - 0.5) < 0.5).all(axis=1)
     across, down = (
         np.maximum(0, 1 - np.abs(points[inside, axis, None] * cells - 0.5 - np.arange(cells)))
         for axis, cells in enumerate(GRID)
     )
-    counts = np.zeros((size, GRID[1], GRID[0]), np.float32)
-    np.add.at(counts, words[inside], down[:, :, None] * across[:, None, :])
+    named = np.zeros((size, len(across)), np.float32)
+    named[words[inside].T, np.arange(len(across))] = 1
+    counts = named @ (down[:, :, None] * across[:, None, :]).reshape(-1, GRID[0] * GRID[1]).astype(np.float32)
     return np.sqrt(counts.ravel() / max(counts.sum(), 1e-6))
 
 
 def bag(keypoints: Keypoints, vocabulary: Array, words_each: int = 1) -> Array:
     """The histogram of each keypoint's nearest `words_each` words."""
     closeness = _closeness(keypoints.unit_descriptors, vocabulary)
-    words = np.argpartition(-closeness, words_each, axis=1)[:, :words_each]
-    return histogram(np.repeat(keypoints.points, words_each, axis=0), words.ravel(), len(vocabulary))
+    words = np.zeros((len(closeness), words_each), int)
+    for nearest in words.T:
+        nearest[:] = closeness.argmax(axis=1)
+        closeness[np.arange(len(nearest)), nearest] = -np.inf
+    return histogram(keypoints.points, words, len(vocabulary))

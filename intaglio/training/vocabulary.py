@@ -3,6 +3,7 @@
 import numpy as np
 
 from intaglio.documents import geometry, vocabulary
+from intaglio.documents.pyramid import Pyramid
 from intaglio.evaluation.splits import fingerprints
 from intaglio.inference.bundle import ModelRecord
 from intaglio.simulator.camera import compressed
@@ -20,12 +21,12 @@ def train(run: TrainingRun) -> None:
     described = []
     for done in range(count):
         artwork = compressed(artworks.pick(rng), int(rng.integers(40, 95)))
-        keypoints = vocabulary.describe(artwork, geometry.frame_quad(artwork), rng.uniform(0, 1.2))
+        keypoints = vocabulary.describe(Pyramid(artwork), geometry.frame_quad(artwork), rng.uniform(0, 1.2))
         described.append(keypoints.flipped(*vocabulary.FLIPS[rng.choice(4, p=[0.55, 0.15, 0.15, 0.15])]))
         run.progress("describing documents", done + 1, count)
     # Real captures shape the words, but are no negatives: their types are the ones that get enrolled.
     real = [
-        vocabulary.describe(pixels, np.array(capture.quad))
+        vocabulary.describe(Pyramid(pixels), np.array(capture.quad))
         for capture, pixels in photos(run, "reading captures")
         if capture.quad is not None
     ]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from intaglio.documents import geometry, vocabulary
+from intaglio.documents.pyramid import Pyramid
 from intaglio.simulator.designs import Design
 from tests.rig.documents import CARD, PASSPORT, artwork, observed, shoot
 
@@ -38,8 +39,8 @@ def test_a_cropped_document_is_recognized_without_being_declared_cropped(sample_
 
 @pytest.mark.parametrize("flip", vocabulary.FLIPS[1:])
 def test_flipping_keypoints_equals_describing_the_flipped_picture(flip):
-    picture = artwork()
-    quad = geometry.frame_quad(picture)
+    picture = Pyramid(artwork())
+    quad = picture.quad
     computed = vocabulary.describe(picture, quad).flipped(*flip)
     described = vocabulary.describe(picture, vocabulary.flipped_quad(quad, *flip))
     similarity = computed.unit_descriptors @ described.unit_descriptors.T
