@@ -32,6 +32,7 @@ from intaglio.settings import Settings
 from intaglio.simulator import artwork
 from intaglio.simulator.designs import Design, Holder, zone_lines
 from intaglio.simulator.photos import photograph
+from intaglio.simulator.scene import add_glare
 
 app = typer.Typer(add_completion=False)
 
@@ -95,8 +96,11 @@ def real(captures: Path, groups: str = "") -> None:
 
 
 @app.command()
-def simulated(count: int = 300, seed: int = 0) -> None:
-    """Phone photos, each of its own design and holder. Every third has one digit altered."""
+def simulated(count: int = 300, seed: int = 0, glare: bool = False) -> None:
+    """Phone photos, each of its own design and holder. Every third has one digit altered.
+
+    With --glare, each has a reflection on its zone, from faint to burnt out.
+    """
     trial = Trial()
     for number in range(seed, seed + count):
         rng, design, holder = np.random.default_rng(number), Design(number), Holder.from_seed(number)
@@ -106,20 +110,30 @@ def simulated(count: int = 300, seed: int = 0) -> None:
             lines = _with_another_digit(lines, rng)
         with patch.object(artwork, "zone_lines", return_value=lines):
             shot = photograph(artwork.draw(design, holder, design.zone_side), "genuine", rng)
+        image = shot.image
+        if glare:
+            center = rng.uniform(0.05, 0.95), rng.uniform(0.75, 0.95)
+            image = add_glare(image, shot.quad, center, rng.uniform(0.03, 0.1), rng.uniform(0.3, 1.2))
         with TemporaryDirectory() as folder:
-            PIL.Image.fromarray(shot.image).save(path := Path(folder, "photo.jpg"), quality=shot.quality)
+            PIL.Image.fromarray(image).save(path := Path(folder, "photo.jpg"), quality=shot.quality)
             subject, found = trial.check(path)
         reading = read_zone(subject)
         text = reading.text if reading and reading.is_conclusive else None
         invalid = found is not None and found.signals[Reason.MRZ_INVALID] > 0
         exact = text == "".join(lines)
+        true = text is not None and fnmatchcase("".join(lines), text)
         if altered:
-            outcomes = {"altered, reported": invalid and exact, "altered, passed": bool(text) and not invalid}
+            outcomes = {
+                "altered, reported": invalid and true,
+                "altered, passed as not verified": true and not invalid,
+                "altered, repaired": text is not None and not true and not invalid,
+            }
         else:
             outcomes = {
+                "read": true,
                 "exact": exact,
                 f"exact, {design.format}": exact,
-                "misread": text is not None and not fnmatchcase("".join(lines), text),
+                "misread": text is not None and not true,
                 "called invalid": invalid,
             }
         for name, happened in outcomes.items():

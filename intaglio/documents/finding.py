@@ -80,6 +80,9 @@ class _Search:
                 self.consider(outline)
                 if self.found:
                     return
+        elif nearest_aspect(self.strangers[0].quad, self.frame.size) in STANDARD_ASPECTS:
+            # Wider than high, and in a standard format: one page.
+            return
         # The two pages of an open passport, or two cards side by side, can be outlined as one.
         for half in _halves(self.strangers[0].quad) if self.strangers else ():
             if self.recognize(half):

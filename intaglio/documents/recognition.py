@@ -90,8 +90,9 @@ def _place(keypoints: Keypoints, quad: Quad, template: Template) -> tuple[int, Q
     if min(len(keypoints.points), len(known.points)) < 4:
         return 0, quad
     similarity = known.unit_descriptors @ keypoints.unit_descriptors.T
-    for axis in range(2):
-        similarity *= np.abs(known.points[:, axis, None] - keypoints.points[:, axis]) < _KEYPOINT_REACH
+    # In hundredths, as bytes, which is several times as fast for so many pairs.
+    here, there = ((100 * each.points.T).astype(np.int8, order="C") for each in (known, keypoints))
+    similarity *= np.abs(here[:, :, None] - there[:, None]).max(axis=0) < round(100 * _KEYPOINT_REACH)
     everyone, nearest = np.arange(len(similarity)), similarity.argmax(axis=1)
     first = similarity[everyone, nearest].copy()
     similarity[everyone, nearest] = 0
