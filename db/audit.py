@@ -11,11 +11,14 @@ from sqlalchemy import and_, func, select
 from sqlalchemy.orm import Session
 
 from db.database import Database, Lock, now, take
+from db.statements import insert, run
 from db.tables import AuditEvent, Case, Decision
 from intaglio.errors import InputError
 
 DECISION_ACTIONS = ("case.decided", "case.reviewed")
 PAGE = 2000
+
+_NEWEST = select(AuditEvent.sequence, AuditEvent.hash).order_by(AuditEvent.sequence.desc()).limit(1)
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,7 @@ class Head:
 
 
 def head(session: Session) -> Head:
-    newest = select(AuditEvent.sequence, AuditEvent.hash).order_by(AuditEvent.sequence.desc()).limit(1)
-    return Head(*(session.execute(newest).first() or ()))
+    return Head(*(run(session, _NEWEST).first() or ()))
 
 
 def log(session: Session, actor: Actor, action: str, case: Case | None = None, /, **details: Any) -> None:
@@ -56,6 +58,7 @@ def log(session: Session, actor: Actor, action: str, case: Case | None = None, /
 
     Other writers wait from here to the commit, so call it after taking any row locks.
     """
+    session.flush()
     take(session, Lock.CHAIN)
     last = head(session)
     event = AuditEvent(
@@ -68,7 +71,7 @@ def log(session: Session, actor: Actor, action: str, case: Case | None = None, /
         details=details,
     )
     event.hash = digest(event, last.hash)
-    session.add(event)
+    insert(session, event)
 
 
 def columns(row: AuditEvent | Decision) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """Finding a case, and the shape in which every door shows it."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
-from typing import cast
+from typing import Any, cast
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import Row, bindparam, select
 from sqlalchemy.orm import Session
 
 from db.audit import Actor, columns
@@ -44,6 +45,10 @@ class CaseView(CaseResult):
     erased_at: datetime | None
 
 
+_OWN_FIELDS = [name for name in CaseView.model_fields if hasattr(Case, name)]
+_DECISIONS = select(Decision).where(Decision.case_id == bindparam("case_id"))
+
+
 def find(session: Session, case_id: str, actor: Actor, *, lock: bool = False) -> Case:
     """Whoever changes a case, or its steps, locks it first."""
     case = session.get(Case, case_id, with_for_update=lock or None) if case_id.isprintable() else None
@@ -52,7 +57,7 @@ def find(session: Session, case_id: str, actor: Actor, *, lock: bool = False) ->
     return case
 
 
-def submission_of(case: Case, duplicate_of: str | None) -> Submission:
+def submission_of(case: Case | Row[Any], duplicate_of: str | None) -> Submission:
     return Submission.model_validate(
         {
             "id": case.id,
@@ -67,13 +72,22 @@ def submission_of(case: Case, duplicate_of: str | None) -> Submission:
 
 
 def view(session: Session, case: Case, *, with_personal: bool) -> CaseView:
-    recorded = select(Decision).where(Decision.case_id == case.id)
-    decisions = {row.source: row for row in session.scalars(recorded)} if case.verdict else {}
-    machine, review = decisions.get("machine"), decisions.get("reviewer")
-    own = {name: getattr(case, name) for name in CaseView.model_fields if hasattr(Case, name)}
+    decisions = decisions_of(session, case)
+    return view_of(
+        case, decisions, session.get(PersonalData, case.id) if decisions and with_personal else None
+    )
+
+
+def decisions_of(session: Session, case: Case) -> list[Decision]:
+    return list(session.scalars(_DECISIONS, {"case_id": case.id})) if case.verdict else []
+
+
+def view_of(case: Case, decisions: Sequence[Decision] = (), holder: PersonalData | None = None) -> CaseView:
+    by_source = {row.source: row for row in decisions}
+    machine, review = by_source.get("machine"), by_source.get("reviewer")
+    own = {name: getattr(case, name) for name in _OWN_FIELDS}
     result = machine.result if machine else None
     shown = CaseView.model_validate((result or {}) | own | {"legal_hold": bool(case.legal_hold)})
-    holder = session.get(PersonalData, case.id) if machine and with_personal else None
     if machine:
         shown.machine_verdict = Verdict(machine.verdict)
     if review:

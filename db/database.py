@@ -7,7 +7,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, bindparam, create_engine, event, func, make_url, select
 from sqlalchemy.orm import Session, sessionmaker
 
 from db.settings import RecordSettings
@@ -16,6 +16,12 @@ CONNECT_SECONDS = 5
 BUSY_SECONDS = 30
 # A process that freezes inside a transaction must not hold its locks for longer than a lease.
 IDLE_TRANSACTION_MS = 15_000
+# SQLAlchemy's own limit, but all are kept: PostgreSQL starts a process for each new one.
+CONNECTIONS = 15
+
+_SQLITE_CLOCK = select(func.strftime("%Y-%m-%d %H:%M:%fZ", "now"))
+_POSTGRESQL_CLOCK = select(func.clock_timestamp())
+_TAKE = select(func.pg_advisory_xact_lock(bindparam("lock")))
 
 
 class Lock(IntEnum):
@@ -35,6 +41,7 @@ class Database:
         self._writers = sessionmaker(self.engine.execution_options(writing=True), expire_on_commit=False)
 
     def read(self) -> AbstractContextManager[Session]:
+        """On PostgreSQL there is no transaction: each statement would see what is committed anyway."""
         return self._readers()
 
     def write(self) -> AbstractContextManager[Session]:
@@ -58,33 +65,47 @@ def now(session: Session, plus_seconds: float = 0) -> datetime:
         # Not through the session, which would first write out every half-made change.
         connection = session.connection()
         if on_sqlite(session):
-            text = connection.execute(select(func.strftime("%Y-%m-%d %H:%M:%fZ", "now"))).scalar_one()
-            session.info["now"] = datetime.fromisoformat(text)
+            session.info["now"] = datetime.fromisoformat(connection.execute(_SQLITE_CLOCK).scalar_one())
         else:
-            session.info["now"] = (
-                connection.execute(select(func.clock_timestamp())).scalar_one().astimezone(UTC)
-            )
+            moment = connection.info.get("began") or connection.execute(_POSTGRESQL_CLOCK).scalar_one()
+            session.info["now"] = moment.astimezone(UTC)
     return session.info["now"] + timedelta(seconds=plus_seconds)
 
 
 def take(session: Session, lock: Lock) -> None:
     """Hold the lock until the transaction ends. A SQLite writer is alone already."""
     if not on_sqlite(session):
-        session.execute(select(func.pg_advisory_xact_lock(int(lock))))
+        session.connection().execute(_TAKE, {"lock": int(lock)})
 
 
 def _postgresql(url: URL) -> Engine:
-    options = f"-c timezone=UTC -c idle_in_transaction_session_timeout={IDLE_TRANSACTION_MS}"
-    return create_engine(
+    # A search needs a plan for its own values. Writers find their rows by key, and keep their plans.
+    options = (
+        f"-c timezone=UTC -c idle_in_transaction_session_timeout={IDLE_TRANSACTION_MS}"
+        " -c plan_cache_mode=force_custom_plan"
+    )
+    opening = "SELECT clock_timestamp(); BEGIN; SET LOCAL plan_cache_mode = auto"
+    engine = create_engine(
         url,
         pool_pre_ping=True,
+        pool_size=CONNECTIONS,
+        max_overflow=0,
+        pool_use_lifo=True,
         hide_parameters=True,
         connect_args={
+            "autocommit": True,
             "connect_timeout": CONNECT_SECONDS,
             "tcp_user_timeout": BUSY_SECONDS * 1000,
             "options": f"{options} {url.query.get('options', '')}",
         },
     )
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        writing = connection.get_execution_options().get("writing")
+        connection.info["began"] = connection.exec_driver_sql(opening).scalar_one() if writing else None
+
+    return engine
 
 
 def _sqlite(url: URL) -> Engine:

@@ -1,14 +1,16 @@
 """The job graph of one case as rows. Fan-in happens here, under the lock on the case."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
 from db.database import now
 from db.settings import RecordSettings
-from db.tables import Case, StepRun
+from db.statements import run
+from db.tables import StepRun
 from intaglio import pipeline
 from intaglio.findings import CaptureFacts, Finding, Record
 
@@ -19,6 +21,7 @@ class Ready(NamedTuple):
     case_id: str
     step: str
     queue: str
+    opens_case: bool
 
 
 class StepOutput(Record):
@@ -30,23 +33,58 @@ class StepOutput(Record):
     """Where the pixels are in the media store."""
 
 
-def start(session: Session, case: Case, settings: RecordSettings) -> list[Ready]:
-    rows = [
-        StepRun(case_id=case.id, name=step.name, queue=step.queue, state="waiting") for step in pipeline.STEPS
-    ]
-    ready = advance(session, rows, settings)
-    session.add_all(rows)
+@dataclass
+class StepState:
+    """A row of `steps`, outside the ORM."""
+
+    case_id: str
+    name: str
+    queue: str
+    state: str = "waiting"
+    due_at: datetime | None = None
+    token: str | None = None
+    tries: int = 0
+    seconds: float | None = None
+    output: str | None = None
+
+
+_START = insert(StepRun)
+_READ = select(StepRun).where(StepRun.case_id == bindparam("case_id"))
+_WRITE = update(StepRun).where(StepRun.case_id == bindparam("of"), StepRun.name == bindparam("step"))
+
+
+class Graph:
+    """The steps of one case, in the order of the table of steps; none once the case has ended."""
+
+    def __init__(self, session: Session, case_id: str) -> None:
+        self._session = session
+        self._stored = {row.name: row._asdict() for row in run(session, _READ, case_id=case_id)}
+        self.steps = {
+            step.name: StepState(**self._stored[step.name])
+            for step in pipeline.STEPS
+            if step.name in self._stored
+        }
+
+    def save(self) -> None:
+        changed = [row for row in self.steps.values() if vars(row) != self._stored[row.name]]
+        changes = [
+            {name: value for name, value in vars(row).items() if name not in ("case_id", "name")}
+            | {"of": row.case_id, "step": row.name}
+            for row in changed
+        ]
+        if changes:
+            self._session.connection().execute(_WRITE, changes)
+
+
+def start(session: Session, case_id: str, settings: RecordSettings) -> list[Ready]:
+    steps = {step.name: StepState(case_id, step.name, step.queue) for step in pipeline.STEPS}
+    ready = advance(session, steps, settings)
+    session.connection().execute(_START, [vars(row) for row in steps.values()])
     return ready
 
 
-def steps_of(session: Session, case_id: str) -> list[StepRun]:
-    """In the order of the table of steps."""
-    rows = {row.name: row for row in session.scalars(select(StepRun).where(StepRun.case_id == case_id))}
-    return [rows[step.name] for step in pipeline.STEPS if step.name in rows]
-
-
-def gathered(rows: Sequence[StepRun]) -> StepOutput:
-    outputs = [StepOutput.model_validate_json(row.output) for row in rows if row.output]
+def gathered(steps: dict[str, StepState]) -> StepOutput:
+    outputs = [StepOutput.model_validate_json(row.output) for row in steps.values() if row.output]
     return StepOutput(
         captures=tuple(capture for output in outputs for capture in output.captures),
         findings=tuple(finding for output in outputs for finding in output.findings),
@@ -54,19 +92,19 @@ def gathered(rows: Sequence[StepRun]) -> StepOutput:
     )
 
 
-def advance(session: Session, rows: Sequence[StepRun], settings: RecordSettings) -> list[Ready]:
+def advance(session: Session, steps: dict[str, StepState], settings: RecordSettings) -> list[Ready]:
     """Queue, or skip, every waiting step whose prerequisites are over."""
-    by_name, ready = {row.name: row for row in rows}, []
+    ready = []
     for step in pipeline.STEPS:
-        row = by_name[step.name]
-        if row.state == "waiting" and all(by_name[name].state in ("done", "skipped") for name in step.after):
-            if step.needed(gathered(rows).captures):
+        row = steps[step.name]
+        if row.state == "waiting" and all(steps[name].state in ("done", "skipped") for name in step.after):
+            if step.needed(gathered(steps).captures):
                 ready.append(enqueue(session, row, settings.resend_seconds))
             else:
                 row.state = "skipped"
     return ready
 
 
-def enqueue(session: Session, row: StepRun, resend_after: float) -> Ready:
+def enqueue(session: Session, row: StepState | StepRun, resend_after: float) -> Ready:
     row.state, row.due_at = "queued", now(session, resend_after)
-    return Ready(row.case_id, row.name, row.queue)
+    return Ready(row.case_id, row.name, row.queue, opens_case=row.name == pipeline.STEPS[0].name)

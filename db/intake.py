@@ -4,13 +4,14 @@ import hashlib
 import json
 import uuid
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field, StringConstraints
-from sqlalchemy import delete, func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -22,10 +23,16 @@ from db.errors import Conflict, StoreUnavailable
 from db.records import Records
 from db.scratch import scratch
 from db.search import Text
-from db.tables import OPEN, Capture, Case, Sweep
+from db.statements import insert, run
+from db.tables import OPEN, Capture, Case
 from intaglio.errors import InputError
 from intaglio.findings import Kind, Record
 from intaglio.media import check_limits
+
+_CAPTURES = select(Capture).where(Capture.case_id == bindparam("case_id")).order_by(Capture.position)
+_OF_TENANT = Case.tenant == bindparam("tenant")
+_SAME_KEY = select(Case).where(_OF_TENANT, Case.idempotency_hash == bindparam("key"))
+_WAITING = select(func.count()).where(_OF_TENANT, Case.status.in_(OPEN))
 
 
 class BacklogFull(InputError):
@@ -71,8 +78,8 @@ def accept(
 ) -> Accepted:
     check_limits([upload.path for upload in uploads], records.settings)
     case = Case(id=str(uuid.uuid4()), tenant=tenant, submitted_by=actor.name, **request.model_dump())
-    with scratch(records.settings.home) as work:
-        files = [_as_file(upload.path, work / str(position)) for position, upload in enumerate(uploads)]
+    with ExitStack() as archived:
+        files = [_as_file(upload.path, records.settings.home, archived) for upload in uploads]
         captures = [_describe(case, position, uploads[position], file) for position, file in enumerate(files)]
         if idempotency_key is not None:
             case.idempotency_hash = _sha256(idempotency_key)
@@ -108,7 +115,7 @@ def rerun(records: Records, actor: Actor, case_id: str) -> list[graph.Ready]:
         if case.status != "failed" or case.erased_at:
             raise Conflict("not_failed", "only a failed case that is not erased can be run again")
         case.status, case.failure, case.failure_detail, case.finished_at = "queued", None, None, None
-        ready = graph.start(session, case, records.settings)
+        ready = graph.start(session, case.id, records.settings)
         audit.log(session, actor, "case.rerun", case)
         return ready
 
@@ -118,7 +125,7 @@ def media_key(capture: Capture) -> str:
 
 
 def captures_of(session: Session, case_id: str) -> list[Capture]:
-    return list(session.scalars(select(Capture).where(Capture.case_id == case_id).order_by(Capture.position)))
+    return list(session.scalars(_CAPTURES, {"case_id": case_id}))
 
 
 def fetch_media(records: Records, captures: Sequence[Capture], folder: Path) -> tuple[Path, ...]:
@@ -137,9 +144,10 @@ def fetch_media(records: Records, captures: Sequence[Capture], folder: Path) -> 
     return tuple(paths)
 
 
-def _as_file(path: Path, archive: Path) -> Path:
+def _as_file(path: Path, home: Path, archived: ExitStack) -> Path:
     if not path.is_dir():
         return path
+    archive = archived.enter_context(scratch(home)) / "frames"
     archives.pack(path, filter(Path.is_file, path.iterdir()), archive)
     return archive
 
@@ -165,31 +173,31 @@ def _sha256(value: object) -> str:
 
 
 def _earlier(records: Records, case: Case) -> Case | None:
-    same_key = select(Case).where(Case.tenant == case.tenant, Case.idempotency_hash == case.idempotency_hash)
+    if not case.idempotency_hash:
+        return None
     with records.database.read() as session:
-        earlier = session.scalar(same_key) if case.idempotency_hash else None
+        earlier = session.scalar(_SAME_KEY, {"tenant": case.tenant, "key": case.idempotency_hash})
     if earlier and earlier.request_hash != case.request_hash:
         raise Conflict("idempotency_key_reused", "this Idempotency-Key was used for a different request")
     return earlier
 
 
 def _admit(session: Session, tenant: str, max_backlog: int | None) -> None:
-    waiting = select(func.count()).where(Case.status.in_(OPEN), Case.tenant == tenant)
-    if max_backlog and session.execute(waiting).scalar_one() >= max_backlog:
+    if max_backlog and run(session, _WAITING, tenant=tenant).scalar_one() >= max_backlog:
         raise BacklogFull(
             f"{max_backlog} cases are waiting already, which is the limit (INTAGLIO_MAX_BACKLOG)"
         )
 
 
 def _record(
-    session: Session, records: Records, case: Case, captures: list[Capture], sweep: Sweep
+    session: Session, records: Records, case: Case, captures: list[Capture], sweep: int
 ) -> list[graph.Ready]:
-    if not session.scalar(delete(Sweep).where(Sweep.id == sweep.id, ~Sweep.begun).returning(Sweep.id)):
+    if not sweeps.cancel(session, sweep):
         raise StoreUnavailable("storing the captures took so long that they were swept away")
     case.submitted_at = case.retention_changed_at = now(session)
-    session.add(case)
-    session.flush()
+    case.status, case.revision = "queued", 0
+    insert(session, case)
     for capture in captures:
         capture.submitted_at = case.submitted_at
-    session.add_all(captures)
-    return graph.start(session, case, records.settings)
+    insert(session, *captures)
+    return graph.start(session, case.id, records.settings)

@@ -4,7 +4,7 @@ import hashlib
 import re
 import secrets
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.exc import IntegrityError
 
 from db import audit
@@ -15,6 +15,8 @@ from db.tables import Key, SignIn
 from intaglio.errors import InputError
 
 SIGN_IN_SECONDS = 8 * 3600
+
+_LIVE = select(Key).where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None))
 
 
 def checked_name(what: str, name: str) -> str:
@@ -58,7 +60,7 @@ def every(database: Database) -> list[Key]:
 
 def by_secret(database: Database, secret: str) -> Key | None:
     with database.read() as session:
-        return session.scalar(select(Key).where(Key.secret_hash == _hash(secret), Key.revoked_at.is_(None)))
+        return session.scalar(_LIVE, {"hash": _hash(secret)})
 
 
 def sign_in(database: Database, key: Key) -> str:

@@ -1,25 +1,42 @@
 """Claiming a step, holding it, and giving it up. Only the newest claim can complete a step."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from sqlalchemy import func, select, tuple_, update
+from sqlalchemy import Row, bindparam, select, update
 from sqlalchemy.orm import Session
 
 from db import graph, outcomes, reuse, sweeps
 from db.cases import submission_of
 from db.database import now
-from db.graph import Ready, StepOutput
+from db.graph import Graph, Ready, StepOutput
 from db.intake import captures_of
 from db.records import Records
+from db.statements import run
 from db.tables import OPEN, Capture, Case, StepRun
+from intaglio import pipeline
 from intaglio.findings import Submission
 from intaglio.pipeline import Step
 from intaglio.result import CaseResult
 
 # After an error or an outage. The pause keeps a store that is down from being hammered.
 RETRY_PAUSE_SECONDS = 2
+
+_LOCK = select(Case).where(Case.id == bindparam("case_id")).with_for_update()
+_BEGIN = update(Case).where(Case.id == bindparam("case_id")).values(status="running")
+_OTHERS = (
+    select(Case)
+    .join(StepRun)
+    .where(StepRun.queue == bindparam("queue"), StepRun.name == bindparam("step"))
+    .where(Case.id != bindparam("case_id"))
+    .order_by(StepRun.due_at)
+    .limit(bindparam("room"))
+    .with_for_update(skip_locked=True)
+)
+_FRESH_MATES = _OTHERS.where(StepRun.state == "queued", StepRun.tries == 0)
+_SAME_MATES = _OTHERS.where(StepRun.token == bindparam("token"))
 
 
 @dataclass(frozen=True)
@@ -36,6 +53,12 @@ class Claim:
         return self.submission.id
 
 
+class Completion(NamedTuple):
+    ready: list[Ready]
+    """Steps for workers of other queues."""
+    following: Claim | None = None
+
+
 def claim(
     records: Records, step: Step, case_id: str, batch: int = 1, token: str | None = None
 ) -> list[Claim]:
@@ -47,49 +70,53 @@ def claim(
     """
     token = token or uuid.uuid4().hex
     with records.database.write() as session:
-        case = session.get(Case, case_id, with_for_update=True)
-        rows = graph.steps_of(session, case_id)
-        row = next((row for row in rows if row.name == step.name), None)
+        case, steps = run(session, _LOCK, case_id=case_id).first(), Graph(session, case_id)
+        row = steps.steps.get(step.name)
         if case is None or row is None or not (row.state == "queued" or row.token == token):
             return []
-        fresh = (StepRun.state == "queued") & (StepRun.tries == 0)
-        joining = StepRun.token == token if row.token == token else fresh
-        taken = [(case, row, rows)]
+        taken = [(case, steps)]
         if batch > 1 and (row.tries == 0 or row.token == token):
-            mates = (
-                select(Case, StepRun)
-                .join(StepRun)
-                .where(StepRun.queue == step.queue, StepRun.name == step.name, Case.id != case_id, joining)
-                .order_by(StepRun.due_at)
-                .limit(batch - 1)
-                .with_for_update(skip_locked=True)
-            )
-            taken += [
-                (mate, own, graph.steps_of(session, mate.id)) for mate, own in session.execute(mates).all()
-            ]
+            joining = _SAME_MATES if row.token == token else _FRESH_MATES
+            asked = {"queue": step.queue, "step": step.name, "case_id": case_id, "token": token}
+            mates = run(session, joining, **asked, room=batch - 1).all()
+            taken += [(mate, Graph(session, mate.id)) for mate in mates]
         return [_take(session, records, step, token, *each) for each in taken]
 
 
 def renew(records: Records, claims: Sequence[Claim]) -> None:
-    held = tuple_(StepRun.case_id, StepRun.token).in_([(claim.case_id, claim.token) for claim in claims])
+    """Also the leases on whatever steps have followed them."""
+    held = StepRun.case_id.in_([claim.case_id for claim in claims]) & (StepRun.token == claims[0].token)
     with records.database.write() as session:
         due_at = now(session, records.settings.lease_seconds)
         session.execute(update(StepRun).where(held, StepRun.state == "running").values(due_at=due_at))
 
 
-def complete(records: Records, claim: Claim, output: StepOutput | CaseResult, seconds: float) -> list[Ready]:
-    """Safe to repeat, as one must when the answer to a commit is lost."""
+def complete(
+    records: Records,
+    claim: Claim,
+    output: StepOutput | CaseResult,
+    seconds: float,
+    queues: Collection[str] = (),
+) -> Completion:
+    """With it, claim the next step of the case that waits in one of the worker's own `queues`.
+
+    Safe to repeat, as one must when the answer to a commit is lost.
+    """
+    if isinstance(output, CaseResult):
+        _conclude(records, claim, output, seconds)
+        return Completion([])
     with records.database.write() as session:
-        if not (held := _held(session, claim)):
-            return []
-        case, row, rows = held
-        row.state, row.seconds, row.due_at = "done", seconds, None
-        if isinstance(output, CaseResult):
-            case.duplicate_of = claim.submission.duplicate_of
-            outcomes.decide(session, records, case, output)
-            return []
-        row.output = output.model_dump_json()
-        return graph.advance(session, rows, records.settings)
+        case = run(session, _LOCK, case_id=claim.case_id).one()
+        if not (steps := _held(session, case.status, claim)):
+            return Completion([])
+        row = steps.steps[claim.step.name]
+        row.state, row.seconds, row.due_at, row.output = "done", seconds, None, output.model_dump_json()
+        ready = graph.advance(session, steps.steps, records.settings)
+        ready = [step for step in ready if step.queue not in queues]
+        if following := _following(steps, claim.token, queues):
+            return Completion(ready, _take(session, records, following, claim.token, case, steps))
+        steps.save()
+        return Completion(ready)
 
 
 def give_up(
@@ -97,9 +124,10 @@ def give_up(
 ) -> None:
     """Without a `failure` it was an outage, which is not the case's fault and costs it no try."""
     with records.database.write() as session:
-        if not (held := _held(session, claim)):
+        case = session.scalars(_LOCK, {"case_id": claim.case_id}).one()
+        steps = _held(session, case.status, claim)
+        if not steps or (row := steps.steps[claim.step.name]).state == "done":
             return
-        case, row, _ = held
         row.token = None
         if failure is None:
             row.tries -= 1
@@ -107,74 +135,51 @@ def give_up(
             outcomes.fail(session, records, case, failure, detail)
         else:
             graph.enqueue(session, row, RETRY_PAUSE_SECONDS)
+            steps.save()
 
 
-def expire(records: Records) -> list[Ready]:
-    """Queue again the steps whose workers have gone quiet, or fail a case that has used up its tries."""
-    with records.database.read() as session:
-        overdue = select(StepRun.case_id, StepRun.name).where(
-            StepRun.state == "running", StepRun.due_at < now(session)
-        )
-        keys = session.execute(overdue).all()
-    ready = []
-    for case_id, name in keys:
-        with records.database.write() as session:
-            case = session.get(Case, case_id, with_for_update={"skip_locked": True})
-            row = session.get(StepRun, (case_id, name))
-            if not (case and row and row.state == "running" and row.due_at and row.due_at < now(session)):
-                continue
-            if row.tries >= records.settings.max_tries:
-                detail = f"the worker died or hung in {name}, {row.tries} times"
-                outcomes.fail(session, records, case, "worker_lost", detail)
-            else:
-                ready.append(graph.enqueue(session, row, records.settings.resend_seconds))
-    return ready
-
-
-def unannounced(records: Records, queue: str, messages: int, limit: int = 500) -> list[Ready]:
-    """Overdue steps to send again, but only as many as the broker is short of.
-
-    So a backlog, however long it waits, never holds more messages than steps.
-    """
-    queued = (StepRun.state == "queued", StepRun.queue == queue)
-    with records.database.read() as session:
-        short = session.execute(select(func.count()).where(*queued)).scalar_one() - messages
-        overdue = select(StepRun).where(*queued, StepRun.due_at < now(session))
-        if short <= 0 or not session.scalar(select(overdue.exists())):
-            return []
+def _conclude(records: Records, claim: Claim, result: CaseResult, seconds: float) -> None:
     with records.database.write() as session:
-        oldest = overdue.order_by(StepRun.due_at).limit(min(short, limit)).with_for_update(skip_locked=True)
-        return [
-            graph.enqueue(session, row, records.settings.resend_seconds) for row in session.scalars(oldest)
-        ]
+        case = session.scalars(_LOCK, {"case_id": claim.case_id}).one()
+        if _held(session, case.status, claim):
+            case.duplicate_of = claim.submission.duplicate_of
+            outcomes.decide(session, records, case, result, {claim.step.name: seconds})
 
 
-def _take(
-    session: Session, records: Records, step: Step, token: str, case: Case, row: StepRun, rows: list[StepRun]
-) -> Claim:
+def _following(steps: Graph, token: str, queues: Collection[str]) -> Step | None:
+    """One that is held already comes first: the answer to the commit that claimed it was lost."""
+    unfinished = [(step, row) for step in pipeline.STEPS if (row := steps.steps[step.name]).state != "done"]
+    held = [step for step, row in unfinished if row.token == token]
+    fresh = [
+        step for step, row in unfinished if (row.state, row.tries) == ("queued", 0) and row.queue in queues
+    ]
+    return next(iter(held + fresh), None)
+
+
+def _take(session: Session, records: Records, step: Step, token: str, case: Row[Any], steps: Graph) -> Claim:
+    row = steps.steps[step.name]
     row.due_at = now(session, records.settings.lease_seconds)
     if row.token != token:
         row.tries += 1
     row.state, row.token = "running", token
-    case.status = "running"
+    steps.save()
+    if case.status == "queued":
+        run(session, _BEGIN, case_id=case.id)
     return Claim(
         step,
         token,
         submission_of(case, reuse.first_use(session, case) if step.reads == "findings" else None),
         case.release,
         captures_of(session, case.id) if step.reads == "media" else [],
-        graph.gathered(rows),
+        graph.gathered(steps.steps),
     )
 
 
-def _held(session: Session, claim: Claim) -> tuple[Case, StepRun, list[StepRun]] | None:
+def _held(session: Session, status: str, claim: Claim) -> Graph | None:
     """A lease that has run out is still good until someone else claims the step."""
-    case = session.get_one(Case, claim.case_id, with_for_update=True)
-    rows = graph.steps_of(session, case.id)
-    for row in rows:
-        if (row.name, row.token) == (claim.step.name, claim.token) and row.state != "done":
-            return case, row, rows
-    if case.status not in OPEN:
+    if status not in OPEN:
         # This late worker may have stored pictures after the case was swept, or erased.
-        sweeps.schedule(session, case.id)
-    return None
+        sweeps.schedule(session, claim.case_id)
+        return None
+    steps = Graph(session, claim.case_id)
+    return steps if steps.steps[claim.step.name].token == claim.token else None

@@ -4,25 +4,42 @@ import base64
 import json
 import secrets
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from db import audit
 from db.audit import Actor
-from db.cases import view
+from db.cases import view_of
 from db.database import Database, now
 from db.errors import NotFound
-from db.tables import Case, Delivery, Endpoint
+from db.statements import insert, run
+from db.tables import Case, Decision, Delivery, Endpoint
 
 RETRY_FOR = timedelta(days=1)
 FIRST_PAUSE_SECONDS = 5
 LONGEST_PAUSE_SECONDS = 3600
 # More than an attempt may take, and short enough to recover from a killed courier within a minute.
 LEASE_SECONDS = 30
+
+_LIVE = select(Endpoint).where(Endpoint.removed_at.is_(None)).order_by(Endpoint.created_at)
+_OF_TENANT = _LIVE.where(Endpoint.tenant == bindparam("tenant"))
+_DUE = (Delivery.state == "pending", Delivery.due_at <= bindparam("now"))
+_AWAITED = _LIVE.where(select(Delivery.id).where(*_DUE, Delivery.endpoint_id == Endpoint.id).exists())
+_OLDEST = (
+    select(Delivery, Case.reference)
+    .join(Case)
+    .where(*_DUE, Delivery.endpoint_id == bindparam("endpoint"))
+    .order_by(Delivery.due_at)
+    .limit(bindparam("room"))
+    .with_for_update(of=Delivery, skip_locked=True)
+)
+_ONE = Delivery.id == bindparam("delivery")
+_PROGRESS = select(Delivery.state, Delivery.pending_since, Delivery.attempts).where(_ONE).with_for_update()
+_CHANGE = update(Delivery).where(_ONE)
 
 
 @dataclass(frozen=True)
@@ -47,8 +64,7 @@ def register(database: Database, actor: Actor, tenant: str, url: str) -> Endpoin
 
 
 def endpoints(session: Session, tenant: str | None) -> list[Endpoint]:
-    live = select(Endpoint).where(Endpoint.removed_at.is_(None)).order_by(Endpoint.created_at)
-    return list(session.scalars(live.where(Endpoint.tenant == tenant) if tenant else live))
+    return list(session.scalars(_OF_TENANT if tenant else _LIVE, {"tenant": tenant}))
 
 
 def remove(database: Database, actor: Actor, endpoint_id: str) -> None:
@@ -60,11 +76,11 @@ def remove(database: Database, actor: Actor, endpoint_id: str) -> None:
         audit.log(session, actor, "webhook.removed", tenant=endpoint.tenant, endpoint=endpoint.id)
 
 
-def announce(session: Session, case: Case, event_type: str) -> None:
-    if not (receivers := endpoints(session, case.tenant)):
+def announce(session: Session, case: Case, decisions: Sequence[Decision], event_type: str) -> None:
+    if not (receivers := run(session, _OF_TENANT, tenant=case.tenant).all()):
         return
-    data = view(session, case, with_personal=False).model_dump(mode="json", exclude={"reference"})
-    session.add_all(
+    data = view_of(case, decisions).model_dump(mode="json", exclude={"reference"})
+    rows = [
         Delivery(
             event_id=f"{case.id}-{case.revision}",
             type=event_type,
@@ -76,25 +92,22 @@ def announce(session: Session, case: Case, event_type: str) -> None:
             due_at=now(session),
         )
         for endpoint in receivers
-    )
+    ]
+    insert(session, *rows)
 
 
 def collect(database: Database, in_flight: Mapping[str, int], at_once: int) -> list[Parcel]:
     """Lease the due deliveries, up to `at_once` for each endpoint, so that a slow one holds up no other."""
     with database.read() as session:
-        due = select(Delivery).where(Delivery.state == "pending", Delivery.due_at <= now(session))
-        waiting = due.where(Delivery.endpoint_id == Endpoint.id).exists()
-        receivers = session.scalars(select(Endpoint).where(waiting, Endpoint.removed_at.is_(None))).all()
+        receivers = session.scalars(_AWAITED, {"now": now(session)}).all()
     parcels = []
     for endpoint in receivers:
         if (room := at_once - in_flight.get(endpoint.id, 0)) <= 0:
             continue
-        oldest = due.add_columns(Case.reference).join(Case).where(Delivery.endpoint_id == endpoint.id)
-        oldest = oldest.order_by(Delivery.due_at).limit(room).with_for_update(of=Delivery, skip_locked=True)
         with database.write() as session:
-            for row, reference in session.execute(oldest).all():
-                row.due_at = now(session, LEASE_SECONDS)
-                data = row.data | {"reference": reference}
+            for row in run(session, _OLDEST, now=now(session), endpoint=endpoint.id, room=room).all():
+                run(session, _CHANGE, delivery=row.id, due_at=now(session, LEASE_SECONDS))
+                data = row.data | {"reference": row.reference}
                 body = json.dumps({"type": row.type, "timestamp": row.created_at.isoformat(), "data": data})
                 parcels.append(Parcel(row.id, row.event_id, row.case_id, endpoint, body, now(session)))
     return parcels
@@ -102,17 +115,16 @@ def collect(database: Database, in_flight: Mapping[str, int], at_once: int) -> l
 
 def note_attempt(database: Database, parcel: Parcel, delivered: bool, answer: str) -> None:
     with database.write() as session:
-        row = session.get_one(Delivery, parcel.delivery_id, with_for_update=True)
-        row.attempts = [*row.attempts, {"at": parcel.sent_at.isoformat(), "answer": answer}]
-        waited = now(session) - row.pending_since
+        state, pending_since, attempts = run(session, _PROGRESS, delivery=parcel.delivery_id).one()
+        waited = now(session) - pending_since
         if delivered:
-            row.state = "delivered"
-        elif waited > RETRY_FOR and len(row.attempts) > 1 and row.state == "pending":
-            row.state = "abandoned"
-        else:
-            # Pausing for as long as it has waited so far doubles the pause each time.
-            pause = min(max(waited.total_seconds(), FIRST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS)
-            row.due_at = now(session, pause)
+            state = "delivered"
+        elif waited > RETRY_FOR and attempts and state == "pending":
+            state = "abandoned"
+        # Pausing for as long as it has waited so far doubles the pause each time.
+        due_at = now(session, min(max(waited.total_seconds(), FIRST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS))
+        attempts = [*attempts, {"at": parcel.sent_at.isoformat(), "answer": answer}]
+        run(session, _CHANGE, delivery=parcel.delivery_id, state=state, due_at=due_at, attempts=attempts)
 
 
 def deliveries(

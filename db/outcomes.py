@@ -2,25 +2,34 @@
 
 import hashlib
 import secrets
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from db import audit, outbox, sweeps, tallies
+from db import audit, findable, outbox, sweeps, tallies
 from db.audit import MACHINE, Actor
-from db.cases import CaseView, find, view
+from db.cases import CaseView, decisions_of, find, view
 from db.database import now
 from db.errors import Conflict
 from db.records import Records
-from db.tables import Capture, Case, CaseReason, CheckRow, Decision, PersonalData, StepRun
+from db.statements import insert, run
+from db.tables import Capture, Case, Decision, PersonalData, StepRun
 from intaglio.decision import personal
 from intaglio.findings import Record
 from intaglio.reasons import Reason, Verdict
 from intaglio.result import CaseResult
 
 ATTACKS = [reason.value for reason in Reason if reason.verdict is Verdict.REJECT]
+
+_MEDIA = select(Capture.sha256).where(Capture.case_id == bindparam("case_id")).order_by(Capture.position)
+_DROP_STEPS = (
+    delete(StepRun)
+    .where(StepRun.case_id == bindparam("case_id"))
+    .returning(StepRun.name, StepRun.tries, StepRun.seconds)
+)
 
 
 class Judgment(Record):
@@ -34,24 +43,27 @@ class Judgment(Record):
     )
 
 
-def decide(session: Session, records: Records, case: Case, result: CaseResult) -> None:
+def decide(
+    session: Session, records: Records, case: Case, result: CaseResult, seconds: Mapping[str, float]
+) -> None:
+    """`seconds` is what the step that gave the result took, by its name."""
     public, holder = personal.split(result)
     assert public.verdict is not None
     release = records.shelf.release(case.release)
-    media = select(Capture.sha256).where(Capture.case_id == case.id).order_by(Capture.position)
     types = {capture.type for capture in public.captures if capture.type}
     basis = {
-        "media": list(session.scalars(media)),
+        "media": run(session, _MEDIA, case_id=case.id).scalars().all(),
         "release": release.id,
         "bundle": release.manifest.bundle,
         "types": {name: release.catalog.versions[name] for name in sorted(types)},
         "policies": release.manifest.policies,
         "policy": case.policy,
     }
-    counts = _close(session, records, case, "decided")
+    counts = _close(session, records, case, "decided") | tallies.step_times(seconds)
     case.verdict = public.verdict.value
     case.document_type = public.document.type if public.document else None
     decision = Decision(
+        case_id=case.id,
         source="machine",
         actor=MACHINE.name,
         reasons=[reason.value for reason in public.reasons],
@@ -60,26 +72,13 @@ def decide(session: Session, records: Records, case: Case, result: CaseResult) -
         result=public.model_dump(mode="json"),
     )
     if holder:
-        session.add(PersonalData(case_id=case.id, fields=holder))
-    session.add_all(
-        CheckRow(
-            case_id=case.id,
-            capture=position,
-            check_name=name,
-            outcome=check.outcome,
-            score=check.score,
-            details=check.details,
-        )
-        for position, capture in enumerate(public.captures)
-        for name, check in capture.checks.items()
-    )
+        insert(session, PersonalData(case_id=case.id, fields=holder))
+    insert(session, *findable.check_rows(decision))
+    insert(session, *findable.reason_rows(case, decision))
     for reason in decision.reasons:
-        session.add(
-            CaseReason(case_id=case.id, reason=reason, submitted_at=case.submitted_at, tenant=case.tenant)
-        )
         counts["reason", reason] += 1
     counts["verdict", case.verdict] += 1
-    _append(session, case, decision, MACHINE, "case.decided")
+    _append(session, case, [], decision, MACHINE, "case.decided")
     tallies.add(session, case.tenant, counts)
 
 
@@ -88,7 +87,7 @@ def fail(session: Session, records: Records, case: Case, failure: str, detail: s
     counts = _close(session, records, case, "failed")
     case.failure, case.failure_detail = failure, detail
     counts["failure", failure] += 1
-    outbox.announce(session, case, "case.failed")
+    outbox.announce(session, case, [], "case.failed")
     audit.log(session, MACHINE, "case.failed", case, failure=failure, revision=case.revision)
     tallies.add(session, case.tenant, counts)
 
@@ -110,16 +109,17 @@ def review(records: Records, actor: Actor, case_id: str, judgment: Judgment) -> 
         case.verdict, case.reviewer, case.revision = verdict, actor.name, case.revision + 1
         basis = {"note": hashlib.sha256((holder.note_salt + note).encode()).hexdigest()}
         reasons = [judgment.attack] if judgment.attack and verdict == "reject" else []
-        decision = Decision(source="reviewer", actor=actor.name, reasons=reasons, basis=basis)
-        _append(session, case, decision, actor, "case.reviewed")
+        decision = Decision(
+            case_id=case.id, source="reviewer", actor=actor.name, reasons=reasons, basis=basis
+        )
+        _append(session, case, decisions_of(session, case), decision, actor, "case.reviewed")
         tallies.add(session, case.tenant, {("review", verdict): 1})
         return view(session, case, with_personal=True)
 
 
 def _close(session: Session, records: Records, case: Case, status: str) -> tallies.Counts:
     case.status, case.finished_at, case.revision = status, now(session), case.revision + 1
-    gone = delete(StepRun).where(StepRun.case_id == case.id)
-    steps = session.execute(gone.returning(StepRun.name, StepRun.tries, StepRun.seconds)).all()
+    steps = run(session, _DROP_STEPS, case_id=case.id).all()
     sweeps.schedule(session, case.id)
     if status == "failed" or any(step.tries > 1 for step in steps):
         # A worker that was given up for dead may yet store something, and then die.
@@ -127,11 +127,13 @@ def _close(session: Session, records: Records, case: Case, status: str) -> talli
     return tallies.step_times({step.name: step.seconds for step in steps if step.seconds is not None})
 
 
-def _append(session: Session, case: Case, decision: Decision, actor: Actor, action: str) -> None:
+def _append(
+    session: Session, case: Case, earlier: list[Decision], decision: Decision, actor: Actor, action: str
+) -> None:
     assert case.verdict is not None
-    decision.case_id, decision.revision, decision.verdict = case.id, case.revision, case.verdict
+    decision.revision, decision.verdict = case.revision, case.verdict
     decision.decided_at = now(session)
-    session.add(decision)
-    outbox.announce(session, case, action)
+    insert(session, decision)
+    outbox.announce(session, case, [*earlier, decision], action)
     digest = audit.digest(decision)
     audit.log(session, actor, action, case, revision=case.revision, verdict=case.verdict, decision=digest)

@@ -14,6 +14,8 @@ from db.tables import Activation
 from intaglio.errors import InputError
 from intaglio.releases import Release
 
+_NEWEST = select(Activation).order_by(Activation.number.desc()).limit(1)
+
 
 def active(records: Records) -> Release:
     with records.database.read() as session:
@@ -119,7 +121,7 @@ def _point_at_active(records: Records) -> None:
 
 
 def _newest(session: Session) -> Activation | None:
-    return session.scalar(select(Activation).order_by(Activation.number.desc()).limit(1))
+    return session.scalar(_NEWEST)
 
 
 def _named_by(records: Records, activation: Activation | None) -> Release:

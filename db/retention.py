@@ -41,7 +41,7 @@ def erase(records: Records, actor: Actor, case_id: str, *, as_admin: bool) -> No
             _require_erasable(case, now(session).date(), as_admin)
             _leave_tombstone(session, records, actor, case)
     records.database.drop_old_pages()
-    sweeps.sweep_case(records, case_id)
+    sweeps.sweep_cases(records, case_id)
 
 
 def purge(records: Records, actor: Actor, *, unchanged_for_seconds: float = 0) -> Iterator[str]:

@@ -1,24 +1,31 @@
 """Noticing that a capture was submitted before for someone else."""
 
-from sqlalchemy import select
+from typing import Any
+
+from sqlalchemy import Row, bindparam, select
 from sqlalchemy.orm import Session
 
+from db.statements import run
 from db.tables import Capture, Case
 
+_HASHES = select(Capture.sha256).where(Capture.case_id == bindparam("id"))
+_FIRST = (
+    select(Capture.submitted_at, Capture.case_id)
+    .join(Case)
+    .where(Capture.sha256 == bindparam("sha256"), Capture.submitted_at <= bindparam("submitted_at"))
+    .where((Capture.submitted_at < bindparam("submitted_at")) | (Capture.case_id < bindparam("id")))
+    .where(Case.tenant == bindparam("tenant"), Case.reference != bindparam("reference"))
+    .where(Case.status != "failed", Case.verdict.is_distinct_from("retry"))
+    .order_by(Capture.submitted_at)
+    .limit(1)
+)
 
-def first_use(session: Session, case: Case) -> str | None:
+
+def first_use(session: Session, case: Row[Any]) -> str | None:
     """The earliest case of the tenant with one of the same files under another reference."""
     if case.reference is None:
         return None
-    earlier = (
-        select(Capture.submitted_at, Capture.case_id)
-        .join(Case)
-        .where(Case.tenant == case.tenant, Case.reference != case.reference, Case.status != "failed")
-        .where(Case.verdict.is_distinct_from("retry"), Capture.submitted_at <= case.submitted_at)
-        .where((Capture.submitted_at < case.submitted_at) | (Capture.case_id < case.id))
-        .order_by(Capture.submitted_at)
-        .limit(1)
-    )
-    own = session.scalars(select(Capture.sha256).where(Capture.case_id == case.id)).all()
-    uses = [use for sha256 in own for use in session.execute(earlier.where(Capture.sha256 == sha256))]
+    asked = {name: getattr(case, name) for name in ("id", "tenant", "reference", "submitted_at")}
+    own = run(session, _HASHES, id=case.id).scalars().all()
+    uses = [use for sha256 in own for use in run(session, _FIRST, sha256=sha256, **asked)]
     return min(uses).case_id if uses else None

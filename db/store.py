@@ -38,7 +38,7 @@ class MediaStore:
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self._objects = LocalStore(self._folder)
 
-    def put(self, key: str, content: bytes | Path, *, durable: bool = True) -> None:
+    def put(self, key: str, content: bytes | Iterator[bytes] | Path, *, durable: bool = True) -> None:
         """Atomic. What can be made again from the captures need not be `durable`."""
         with self._reaching():
             self._objects.put(key, content, max_concurrency=2)
@@ -50,9 +50,9 @@ class MediaStore:
         """Raises unless the store takes a write."""
         self.put("probe", bytes(2**12), durable=False)
 
-    def get(self, key: str) -> bytes:
+    def get(self, key: str) -> memoryview:
         with self._reading():
-            return bytes(self._objects.get(key).bytes())
+            return memoryview(self._objects.get(key).bytes())
 
     def chunks(self, key: str) -> Iterator[bytes]:
         """Raises at once for an object that is not there."""
@@ -81,15 +81,16 @@ class MediaStore:
             for page in self._objects.list(folder):
                 yield from (entry["path"].removeprefix(f"{folder}/") for entry in page)
 
-    def remove(self, folder: str) -> None:
+    def remove(self, *folders: str) -> None:
         self._require_presence()
         with self._reaching():
-            if self._folder:
-                # A killed writer leaves a partial file that listing does not show.
-                with suppress(FileNotFoundError):
-                    shutil.rmtree(self._folder / folder)
-            elif keys := [f"{folder}/{name}" for name in self.names(folder)]:
-                self._objects.delete(keys)
+            for folder in folders:
+                if self._folder:
+                    # A killed writer leaves a partial file that listing does not show.
+                    with suppress(FileNotFoundError):
+                        shutil.rmtree(self._folder / folder)
+                elif keys := [f"{folder}/{name}" for name in self.names(folder)]:
+                    self._objects.delete(keys)
 
     def _require_presence(self) -> None:
         # An unmounted volume or a wrong bucket looks empty, and the right store always holds a release.

@@ -5,17 +5,22 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date
 
-from sqlalchemy import func, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import Date, bindparam, func, select, text
 from sqlalchemy.orm import Session
 
-from db.database import now, on_sqlite
+from db.database import now
 from db.tables import Tally
 
 Counts = defaultdict[tuple[str, str], float]
 """By measure and label."""
 
 STEP_BUCKETS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, math.inf)
+
+_ADD = text(
+    "INSERT INTO tallies (measure, tenant, day, label, total)"
+    " VALUES (:measure, :tenant, :day, :label, :total)"
+    " ON CONFLICT (measure, tenant, day, label) DO UPDATE SET total = tallies.total + excluded.total"
+).bindparams(bindparam("day", type_=Date))
 
 
 def step_times(seconds: Mapping[str, float]) -> Counts:
@@ -28,17 +33,12 @@ def step_times(seconds: Mapping[str, float]) -> Counts:
 
 def add(session: Session, tenant: str, counts: Mapping[tuple[str, str], float]) -> None:
     """Call it while holding the audit chain, so that two transactions cannot deadlock over these rows."""
-    insert = sqlite.insert(Tally) if on_sqlite(session) else postgresql.insert(Tally)
-    upsert = insert.on_conflict_do_update(
-        index_elements=["measure", "tenant", "day", "label"],
-        set_={"total": Tally.total + insert.excluded.total},
-    )
     day = now(session).date()
     rows = [
         {"measure": measure, "tenant": tenant, "day": day, "label": label, "total": total}
         for (measure, label), total in counts.items()
     ]
-    session.connection().execute(upsert, rows)
+    session.connection().execute(_ADD, rows)
 
 
 def totals(session: Session, measure: str) -> dict[tuple[str, str], float]:

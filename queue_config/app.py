@@ -7,10 +7,17 @@ from queue_config import QUEUES
 from queue_config.settings import QueueSettings
 
 SOCKET_SECONDS = 2
+# Each queue is two lists. Cases under way go first, so that none waits out a backlog twice.
+UNDER_WAY, NEW = PRIORITIES = (0, 1)
 
 
 def task_name(step: str) -> str:
     return f"intaglio.{step}"
+
+
+def lists(queue: str) -> tuple[str, str]:
+    """The queue's keys in Redis."""
+    return queue, f"{queue}:{NEW}"
 
 
 def create_app(settings: QueueSettings, *, consuming: bool = False) -> Celery:
@@ -40,6 +47,10 @@ def create_app(settings: QueueSettings, *, consuming: bool = False) -> Celery:
         broker_transport_options={
             "socket_timeout": patience,
             "socket_connect_timeout": patience,
+            "priority_steps": list(PRIORITIES),
+            "sep": ":",
+            # Redis need not keep a copy of a message that is being worked on: the step's lease does that job.
+            "ack_emulation": False,
             **({} if consuming else {"max_retries": 0}),
         },
     )

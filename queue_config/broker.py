@@ -2,7 +2,10 @@
 
 import logging
 import time
-from collections.abc import Iterable
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
@@ -10,7 +13,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from queue_config import QUEUES
-from queue_config.app import SOCKET_SECONDS, create_app, task_name
+from queue_config.app import NEW, SOCKET_SECONDS, UNDER_WAY, create_app, lists, task_name
 from queue_config.settings import QueueSettings
 
 DUTIES = (*QUEUES, "reconciler")
@@ -19,6 +22,13 @@ PRESENCE_SECONDS = 15
 REST_SECONDS = 5
 
 log = logging.getLogger(__name__)
+
+
+class Ran(NamedTuple):
+    case_id: str
+    step: str
+    ended_at: float
+    seconds: float
 
 
 class Broker:
@@ -32,19 +42,19 @@ class Broker:
         )
         self._resting_until = 0.0
 
-    def wake(self, ready: Iterable[tuple[str, str, str]]) -> None:
+    def wake(self, ready: Iterable[tuple[str, str, str, bool]]) -> None:
         """Best effort, after the commit: the reconciler sends again whatever is lost."""
-        for case_id, step, queue in ready:
-            if time.monotonic() < self._resting_until:
-                return
-            try:
-                self._app.send_task(task_name(step), (case_id,), queue=queue, ignore_result=True)
-            except (OperationalError, RedisError, OSError):
-                log.warning("the broker is not available", extra={"case_id": case_id})
-                self._resting_until = time.monotonic() + REST_SECONDS
+        for case_id, step, queue, opens_case in ready:
+            routing = {"queue": queue, "priority": NEW if opens_case else UNDER_WAY, "ignore_result": True}
+            self._try(partial(self._app.send_task, task_name(step), (case_id,), **routing), case_id)
+
+    def show(self, worker: str, steps: Sequence[Ran]) -> None:
+        """Tell Flower of steps that a worker ran without a message, as Celery does of those with one."""
+        if steps:
+            self._try(partial(self._send_events, worker, steps), steps[0].case_id)
 
     def messages(self, queue: str) -> int:
-        return int(self._redis.llen(queue))
+        return sum(int(self._redis.llen(key)) for key in lists(queue))
 
     def report_for(self, duty: str) -> None:
         self._redis.set(f"intaglio:served:{duty}", 1, ex=PRESENCE_SECONDS)
@@ -53,3 +63,24 @@ class Broker:
         """For each queue and the reconciler, whether anyone has reported lately."""
         reports = self._redis.mget([f"intaglio:served:{duty}" for duty in DUTIES])
         return {duty: report is not None for duty, report in zip(DUTIES, reports, strict=True)}
+
+    def _send_events(self, worker: str, steps: Sequence[Ran]) -> None:
+        with self._app.producer_or_acquire() as producer:
+            events = self._app.events.Dispatcher(
+                producer.connection, worker, buffer_while_offline=False, buffer_group={"task"}
+            )
+            for case_id, step, ended_at, seconds in steps:
+                send, began_at = partial(events.send, uuid=str(uuid.uuid4())), ended_at - seconds
+                send("task-received", name=task_name(step), args=repr((case_id,)), timestamp=began_at)
+                send("task-started", timestamp=began_at)
+                send("task-succeeded", result="None", runtime=seconds, timestamp=ended_at)
+            events.flush()
+
+    def _try(self, publish: Callable[[], object], case_id: str) -> None:
+        if time.monotonic() < self._resting_until:
+            return
+        try:
+            publish()
+        except (OperationalError, RedisError, OSError):
+            log.warning("the broker is not available", extra={"case_id": case_id})
+            self._resting_until = time.monotonic() + REST_SECONDS

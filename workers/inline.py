@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import select
 
-from db import audit, leases
+from db import audit, stalls
 from db.audit import Actor
 from db.cases import find, submission_of, view
 from db.errors import Conflict
@@ -16,21 +16,22 @@ from intaglio import pipeline
 from intaglio.result import CaseResult
 from intaglio.steps import Job
 from intaglio.verification import examine
-from workers.execution import execute
+from queue_config import QUEUES
+from workers.execution import Shift
 
 
 def run_case(records: Records, case_id: str) -> None:
     """Returns when the case has ended. Workers on the same database may take some of its steps."""
     while True:
         for step in pipeline.STEPS:
-            execute(records, step, case_id)
+            Shift(records, QUEUES).work(step, case_id)
         with records.database.read() as session:
             if not session.scalar(select(StepRun.name).where(StepRun.case_id == case_id)):
                 return
         # With the store down or the disk full, this ends the wait with the cause.
         records.store.probe()
         time.sleep(0.5)
-        leases.expire(records)
+        stalls.expire(records)
 
 
 def replay(records: Records, actor: Actor, case_id: str) -> tuple[CaseResult, CaseResult]:

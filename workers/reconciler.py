@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from db import leases, retention, scratch, sweeps
+from db import retention, scratch, stalls, sweeps
 from db.audit import MACHINE
 from db.records import Records
 from queue_config import QUEUES
@@ -36,9 +36,9 @@ def serve(settings: WorkerSettings, stop: threading.Event) -> None:
 
 
 def revive_steps(records: Records, broker: Broker) -> None:
-    broker.wake(leases.expire(records))
+    broker.wake(stalls.expire(records))
     for queue in QUEUES:
-        broker.wake(leases.unannounced(records, queue, broker.messages(queue)))
+        broker.wake(stalls.unannounced(records, queue, broker.messages(queue)))
     broker.report_for("reconciler")
 
 

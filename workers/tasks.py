@@ -3,12 +3,13 @@
 import logging
 import os
 import socket
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from typing import cast
 
-from celery import shared_task, signals
+from celery import Task, shared_task, signals
 from redis import RedisError
 
 from db.records import Records
@@ -17,13 +18,21 @@ from intaglio import pipeline
 from intaglio.inference.runtime import limit_threads
 from intaglio.settings import Device
 from queue_config.app import create_app, task_name
-from queue_config.broker import Broker
+from queue_config.broker import Broker, Ran
 from workers import logs
-from workers.execution import execute
+from workers.execution import Done, Shift
 from workers.settings import WorkerSettings
 
 # How a worker tells its spawned children what its command line said.
-DEVICE, THREADS = "_INTAGLIO_DEVICE", "_INTAGLIO_THREADS"
+DEVICE, THREADS, SERVED = "_INTAGLIO_DEVICE", "_INTAGLIO_THREADS", "_INTAGLIO_QUEUES"
+LIBRARY_SETTINGS = {
+    # Its idle threads spin.
+    "OPENBLAS_NUM_THREADS": "1",
+    # Otherwise glibc hands a photo's buffers back after each case, and 8,000 page faults fetch them again.
+    # Buffers above 1080p stay out of the heap, which they would fragment.
+    "MALLOC_MMAP_THRESHOLD_": str(8 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
+}
 
 log = logging.getLogger(__name__)
 signals.setup_logging.connect(logs.configure)
@@ -37,15 +46,27 @@ def _child() -> tuple[WorkerSettings, Records, Broker]:
 
 
 def _define(step: pipeline.Step) -> None:
-    @shared_task(name=task_name(step.name))
-    def run(case_id: str) -> None:
+    @shared_task(name=task_name(step.name), bind=True)
+    def run(task: Task, case_id: str) -> None:
         # Nothing is raised or returned, because Flower would show it.
         try:
-            settings, records, broker = _child()
-            batch = settings.gpu_batch if step.queue == "gpu" else 1
-            broker.wake(execute(records, step, case_id, cast(Device, os.environ[DEVICE]), batch))
+            _work(step, case_id, task.request.hostname)
         except Exception:
             log.exception("step left to the reconciler", extra={"case_id": case_id, "step": step.name})
+
+
+def _work(step: pipeline.Step, case_id: str, worker: str) -> None:
+    settings, records, broker = _child()
+    unasked = []
+
+    def report(done: Done) -> None:
+        broker.wake(done.ready)
+        if done.claim.step != step:
+            unasked.append(Ran(done.claim.case_id, done.claim.step.name, time.time(), done.seconds))
+
+    shift = Shift(records, os.environ[SERVED].split(), cast(Device, os.environ[DEVICE]), report)
+    shift.work(step, case_id, settings.gpu_batch if step.queue == "gpu" else 1)
+    broker.show(worker, unasked)
 
 
 for _step in pipeline.STEPS:
@@ -64,9 +85,8 @@ def serve(
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     processes = processes or (1 if device == "cuda" or "cpu" not in queues else cores)
     threads = threads or max(1, cores // processes)
-    os.environ.update(
-        settings.environment() | {DEVICE: device, THREADS: str(threads), "OPENBLAS_NUM_THREADS": "1"}
-    )
+    told = {DEVICE: device, THREADS: str(threads), SERVED: " ".join(queues)}
+    os.environ.update(settings.environment() | told | LIBRARY_SETTINGS)
     # Celery puts the working folder on the path, and the user's may have a `db` of its own.
     os.chdir(scratch_root(settings.home))
     app, broker = create_app(settings, consuming=True), Broker(settings)

@@ -47,7 +47,8 @@ async def deliver_until(stop: threading.Event, database: Database, allowed: Netw
             for parcel in parcels:
                 in_flight[parcel.endpoint.id] += 1
                 attempts.create_task(deliver(client, parcel))
-            await asyncio.sleep(POLL_SECONDS / 10 if parcels else POLL_SECONDS)
+            behind = any(in_flight[parcel.endpoint.id] > AT_ONCE / 2 for parcel in parcels)
+            await asyncio.sleep(POLL_SECONDS / 10 if behind else POLL_SECONDS)
 
 
 def new_client(transport: httpx.AsyncBaseTransport | None = None) -> httpx.AsyncClient:

@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from db import evidence, exports, intake, search
-from db.cases import CaseView, find, view
+from db.cases import CaseView, find, view, view_of
 from db.tables import OPEN
 from service.api import uploads
 from service.api.access import Caller, Reader, Submitter
@@ -57,7 +57,7 @@ async def submit_case(
     """Photos, clips or PDFs of one document. After a 202 the case is never lost."""
     case = await uploads.submit(request, caller, idempotency_key)
     response.headers["Location"] = f"/v1/cases/{case.id}"
-    return await fetch_case(case.id, caller, wait)
+    return await fetch_case(case.id, caller, wait) if wait or case.verdict else view_of(case)
 
 
 @router.get("/cases")

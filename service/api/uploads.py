@@ -1,10 +1,10 @@
-"""Receiving a submission. Files go to disk as they arrive, and the first byte past a limit ends it.
+"""Receiving a submission. Files go to disk as they arrive, and a megabyte past a limit ends it at the latest.
 
 FastAPI's own form handling would read a whole body before anyone had checked the key.
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -28,6 +28,8 @@ from service.failures import as_input_error
 LISTS = ("kinds", "countries")
 # All that is not a file: boundaries, headers and fields.
 MAX_TEXT_BYTES = 2**16
+# Handing a piece to a thread costs more than parsing it, so most photos go in one.
+PIECE_BYTES = 2**20
 
 log = logging.getLogger(__name__)
 
@@ -119,6 +121,16 @@ class _Form:
         self.complete = True
 
 
+async def _pieces(request: Request) -> AsyncIterator[bytes]:
+    piece = bytearray()
+    async for chunk in request.stream():
+        piece += chunk
+        if len(piece) >= PIECE_BYTES:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece)
+
+
 async def _receive(request: Request, folder: Path, settings: Settings) -> _Form:
     kind, options = parse_options_header(request.headers.get("content-type"))
     if kind.lower() != b"multipart/form-data" or not options.get(b"boundary"):
@@ -128,7 +140,7 @@ async def _receive(request: Request, folder: Path, settings: Settings) -> _Form:
         callbacks: Any = {name: getattr(form, name) for name in dir(form) if name.startswith("on_")}
         try:
             parser = MultipartParser(options[b"boundary"], callbacks)
-            async for chunk in request.stream():
+            async for chunk in _pieces(request):
                 received += len(chunk)
                 await run_in_threadpool(parser.write, chunk)
                 if received - form.file_bytes > MAX_TEXT_BYTES:

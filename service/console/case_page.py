@@ -52,7 +52,7 @@ def case_page(records: Records, actor: Actor, case_id: str) -> dict[str, Any]:
         context = {
             "case": shown,
             "files": captures_of(session, case_id),
-            "steps": graph.steps_of(session, case_id),
+            "steps": graph.Graph(session, case_id).steps.values(),
             "history": audit.events_of(session, case_id),
             "submitted_by": case.submitted_by,
             "hold": case.legal_hold,

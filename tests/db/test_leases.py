@@ -5,7 +5,7 @@ from threading import Barrier
 import pytest
 from sqlalchemy import func, select, update
 
-from db import audit, intake, leases, sweeps
+from db import audit, intake, leases, stalls, sweeps
 from db.database import now
 from db.errors import Conflict
 from db.graph import StepOutput
@@ -30,6 +30,30 @@ def test_a_step_without_input_is_skipped_and_decide_waits_for_the_rest(records):
     assert names(run(records, case, "recapture")) == ["decide"]
 
 
+def test_a_worker_goes_on_with_steps_of_its_own_queue_and_wakes_only_the_others(records):
+    (first,) = leases.claim(records, STEP["classify"], case := submit(records))
+    ready, second = leases.complete(records, first, A_PHOTO, 0, ["cpu"])
+    assert (names(ready), second.step.name) == (["deepqd"], "recapture")
+    assert leases.claim(records, STEP["recapture"], case) == []
+    run(records, case, "deepqd")
+    ready, third = leases.complete(records, second, StepOutput(), 0, ["cpu"])
+    assert (ready, third.step.name) == ([], "decide")
+
+
+def test_a_step_that_followed_another_has_a_lease_and_one_try_even_if_the_answer_was_lost(records):
+    claims = leases.claim(records, STEP["classify"], submit(records))
+    first, again = (leases.complete(records, claims[0], A_PHOTO, 0, ["cpu", "gpu"]) for _ in range(2))
+    assert first.following == again.following
+    with records.database.read() as session:
+        tried = session.execute(select(StepRun.name, StepRun.tries).where(StepRun.tries > 0)).all()
+    assert sorted(tried) == [("classify", 1), ("recapture", 1)]
+    let_time_pass(records)
+    leases.renew(records, claims)
+    assert stalls.expire(records) == []
+    let_time_pass(records)
+    assert names(stalls.expire(records)) == ["recapture"]
+
+
 def test_a_repeated_message_claims_nothing(records):
     case = submit(records)
     with ThreadPoolExecutor(4) as pool:
@@ -46,7 +70,7 @@ def test_two_checks_that_end_together_wake_decide_exactly_once(records):
         def finish(step, case=case, together=together):
             (claim,) = leases.claim(records, STEP[step], case)
             together.wait()
-            return names(leases.complete(records, claim, StepOutput(), 0))
+            return names(leases.complete(records, claim, StepOutput(), 0).ready)
 
         with ThreadPoolExecutor(2) as pool:
             assert sorted(pool.map(finish, ["recapture", "deepqd"])) == [[], ["decide"]]
@@ -56,9 +80,9 @@ def test_a_renewed_lease_holds_and_a_lapsed_one_is_queued_again(records):
     claims = leases.claim(records, STEP["classify"], submit(records))
     let_time_pass(records)
     leases.renew(records, claims)
-    assert leases.expire(records) == []
+    assert stalls.expire(records) == []
     let_time_pass(records)
-    assert names(leases.expire(records)) == ["classify"]
+    assert names(stalls.expire(records)) == ["classify"]
 
 
 def test_a_worker_that_wakes_after_another_took_its_step_changes_nothing(records):
@@ -66,7 +90,7 @@ def test_a_worker_that_wakes_after_another_took_its_step_changes_nothing(records
     run(records, case, "classify")
     (late,) = leases.claim(records, STEP["decide"], case)
     let_time_pass(records)
-    leases.expire(records)
+    stalls.expire(records)
     (current,) = leases.claim(records, STEP["decide"], case)
     leases.complete(records, late, result_for(late, "accept", ()), 0)
     assert shown(records, case).status == "running"
@@ -80,7 +104,7 @@ def test_a_case_fails_without_a_verdict_once_its_tries_are_used_up(records):
     for _ in range(records.settings.max_tries):
         assert leases.claim(records, STEP["classify"], case)
         let_time_pass(records)
-        leases.expire(records)
+        stalls.expire(records)
     failed = shown(records, case)
     assert (failed.status, failed.verdict, failed.failure) == ("failed", None, "worker_lost")
 
@@ -100,7 +124,7 @@ def test_waiting_steps_share_a_batch_until_one_of_them_has_been_lost(records):
     batch = leases.claim(records, STEP["deepqd"], cases[2], batch=3)
     assert [claim.case_id for claim in batch] == [cases[2], cases[0], cases[1]]
     let_time_pass(records)
-    leases.expire(records)
+    stalls.expire(records)
     assert [len(leases.claim(records, STEP["deepqd"], case, batch=3)) for case in cases[2:]] == [1, 1]
 
 
@@ -116,11 +140,11 @@ def test_a_claim_whose_answer_was_lost_is_repeated_at_no_cost(records):
 
 def test_only_as_many_messages_are_sent_again_as_the_broker_is_short_of(records):
     cases = [submit(records) for _ in range(3)]
-    assert leases.unannounced(records, "cpu", messages=0) == []
+    assert stalls.unannounced(records, "cpu", messages=0) == []
     let_time_pass(records)
-    assert leases.unannounced(records, "cpu", messages=3) == []
-    first = leases.unannounced(records, "cpu", messages=2)
-    rest = leases.unannounced(records, "cpu", messages=0)
+    assert stalls.unannounced(records, "cpu", messages=3) == []
+    first = stalls.unannounced(records, "cpu", messages=2)
+    rest = stalls.unannounced(records, "cpu", messages=0)
     assert len(first) == 1
     assert sorted(step.case_id for step in first + rest) == sorted(cases)
 
@@ -137,7 +161,7 @@ def test_only_a_failed_case_can_be_run_again_and_its_revision_keeps_rising(recor
 def test_working_frames_go_when_the_case_ends_and_the_captures_stay(records):
     case = submit(records)
     records.store.put(f"cases/{case}/work/token", b"frames")
-    sweeps.sweep_case(records, case)
+    sweeps.sweep_cases(records, case)
     assert records.store.has(f"cases/{case}/work/token")
     decide(records, case)
     sweeps.run_due(records)
@@ -156,10 +180,11 @@ def test_any_order_of_claims_losses_and_repeats_ends_in_one_decision(records, se
             if rng.random() < 0.2:
                 leases.give_up(records, claim, failure=rng.choice([None, "processing_error"]))
             else:
-                leases.complete(records, claim, output, 0)
+                queues = rng.sample(["cpu", "gpu"], rng.randint(0, 2))
+                claims += filter(None, [leases.complete(records, claim, output, 0, queues).following])
         if rng.random() < 0.3:
             let_time_pass(records)
-            leases.expire(records)
+            stalls.expire(records)
     with records.database.read() as session:
         assert session.scalar(select(func.count()).select_from(Decision)) == len(cases)
         assert session.scalar(select(func.count()).select_from(StepRun)) == 0

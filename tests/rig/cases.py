@@ -50,7 +50,7 @@ def result_for(claim, verdict="review", reasons=("uncertain",)):
 
 def run(records, case_id, step, output=None):
     (claim,) = leases.claim(records, STEP[step], case_id)
-    return leases.complete(records, claim, output or StepOutput(), 0.2)
+    return leases.complete(records, claim, output or StepOutput(), 0.2).ready
 
 
 def decide(records, case_id, verdict="review", reasons=("uncertain",)):

@@ -13,6 +13,7 @@ from sqlalchemy import select
 from db import audit
 from db.database import now
 from db.tables import StepRun
+from intaglio.pipeline import STEPS
 from queue_config.broker import Broker
 from tests.rig.cluster import IMPATIENT, Cluster
 from tests.rig.servers import Postgres, Redis, eventually
@@ -100,12 +101,7 @@ def test_redis_is_frozen_and_then_killed_and_cases_are_still_accepted(cluster, b
 
 def test_messages_are_duplicated(cluster, photo):
     case, sender = cluster.submit(photo), Broker(cluster.settings)
-    repeats = [
-        (case, "classify", "cpu"),
-        (case, "recapture", "cpu"),
-        (case, "deepqd", "gpu"),
-        (case, "decide", "cpu"),
-    ]
+    repeats = [(case, each.name, each.queue, False) for each in STEPS]
     eventually(lambda: sender.wake(repeats) or step(cluster, case, "decide") is None)
     sender.wake(repeats)
     cluster.assert_promise_kept([cluster.submit(photo), case], photo)

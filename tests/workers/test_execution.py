@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from db.errors import StoreUnavailable
+from db.store import MediaStore
 from intaglio.errors import LimitExceeded
 from intaglio.steps import Output
 from tests.rig.cases import A_PHOTO, STEP, SURNAME, run, shown, submit
-from workers.execution import execute
+from workers.execution import Shift
 from workers.inline import run_case
 from workers.logs import JsonLines
 
@@ -33,7 +34,7 @@ def test_an_error_fails_its_case_in_the_end_and_its_text_is_kept_out_of_sight(re
     case = submit(records)
     for _ in range(records.settings.max_tries):
         assert shown(records, case).status != "failed"
-        execute(records, raising(ValueError(SURNAME)), case)
+        Shift(records).work(raising(ValueError(SURNAME)), case)
     assert shown(records, case).failure_detail == "ValueError in classify"
     lines = [
         json.loads(JsonLines().format(record)) for record in caplog.records if record.levelno == logging.ERROR
@@ -43,7 +44,7 @@ def test_an_error_fails_its_case_in_the_end_and_its_text_is_kept_out_of_sight(re
 
 
 def test_a_limit_that_shows_only_in_decoding_fails_the_case_at_once_and_is_named(records):
-    execute(records, raising(LimitExceeded("the limit is 4")), case := submit(records))
+    Shift(records).work(raising(LimitExceeded("the limit is 4")), case := submit(records))
     assert (shown(records, case).failure, shown(records, case).failure_detail) == (
         "limit_exceeded",
         "the limit is 4",
@@ -54,7 +55,7 @@ def test_a_limit_that_shows_only_in_decoding_fails_the_case_at_once_and_is_named
 def test_no_number_of_outages_fails_a_case(records, outage):
     case = submit(records)
     for _ in range(2 * records.settings.max_tries):
-        execute(records, raising(outage), case)
+        Shift(records).work(raising(outage), case)
     run_case(records, case)
     assert shown(records, case).status == "decided"
 
@@ -71,6 +72,20 @@ def test_a_batch_that_fails_is_run_one_by_one(records):
             raise MemoryError
         return [Output()]
 
-    ready = execute(records, replace(STEP["deepqd"], run=choke_on_the_first), cases[0], batch=8)
+    done = []
+    Shift(records, report=done.append).work(
+        replace(STEP["deepqd"], run=choke_on_the_first), cases[0], batch=8
+    )
     assert batches == [3, 1, 1, 1]
-    assert sorted(step.case_id for step in ready) == sorted(cases[1:])
+    assert sorted(step.case_id for each in done for step in each.ready) == sorted(cases[1:])
+
+
+def test_a_worker_of_both_queues_sees_a_case_through_without_reading_its_pixels_back(
+    records, photo, monkeypatch
+):
+    case, done = submit(records, photo.read_bytes()), []
+    monkeypatch.delattr(MediaStore, "get")
+    Shift(records, ["cpu", "gpu"], report=done.append).work(STEP["classify"], case)
+    assert [each.claim.step.name for each in done] == ["classify", "recapture", "deepqd", "decide"]
+    assert not any(each.ready for each in done)
+    assert shown(records, case).status == "decided"

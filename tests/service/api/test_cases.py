@@ -29,8 +29,8 @@ def test_a_submission_is_stored_and_announced_before_it_is_answered(client, reco
         "photo",
     )
     assert platform.get(answer.headers["location"]).json() == case
-    assert redis.client.llen("cpu") == 1
-    assert "ü".encode() not in redis.client.lindex("cpu", 0)
+    assert redis.client.llen("cpu:1") == 1
+    assert "ü".encode() not in redis.client.lindex("cpu:1", 0)
     evidence = platform.get(f"/v1/cases/{case['id']}/evidence").json()
     assert [platform.get(file["url"]).content for file in evidence] == [b"front", b"back" * 100_000]
     assert [event["action"] for event in platform.get(f"/v1/cases/{case['id']}/history").json()] == [
@@ -128,4 +128,4 @@ def test_a_case_is_reviewed_kept_held_and_erased_by_the_right_roles(client, reco
 
 def test_an_admin_runs_a_failed_case_again(client, records, redis):
     answer = client("admin").post(f"/v1/cases/{fail(records, submit(records))}/rerun")
-    assert (answer.json()["status"], redis.client.llen("cpu")) == ("queued", 1)
+    assert (answer.json()["status"], redis.client.llen("cpu:1")) == ("queued", 1)
