@@ -56,19 +56,17 @@ def _observe_clip(clip: Clip, file: int, cropped: bool, release: Release) -> Ite
     if not tracks:
         yield Observation(facts=facts)
     for track in tracks:
-        best, template = track.views[0].image, track.sighting.template
-        filmed = {"size": (best.shape[1], best.shape[0]), "tilt_degrees": track.tilt_degrees}
-        stills = tuple(
-            make_still(view.image, Sighting(view.quad, track.sighting.aspect, template), view.time)
-            for view in track.views
-        )
-        # The document was located in another frame than its best.
-        sighting = replace(track.sighting, located=None)
-        found = facts.model_copy(update=_found(Pyramid(best), sighting, cropped, release) | filmed)
-        yield Observation(facts=found, stills=stills, stack=track.stack)
+        scale = track.size[0] / track.frame.shape[1]
+        sighting = replace(track.sighting, quad=track.sighting.quad / scale)
+        filmed = {"size": track.size, "tilt_degrees": track.tilt_degrees}
+        found = _found(Pyramid(track.frame), sighting, cropped, release, scale) | filmed
+        yield Observation(facts=facts.model_copy(update=found), stills=track.stills, stack=track.stack)
 
 
-def _found(frame: Pyramid, sighting: Sighting, cropped: bool, release: Release) -> dict[str, Any]:
+def _found(
+    frame: Pyramid, sighting: Sighting, cropped: bool, release: Release, scale: float = 1
+) -> dict[str, Any]:
+    """`scale` leads from the frame's pixels to the capture's."""
     quad = sighting.quad
     if sighting.template and not cropped:
         located = sighting.located
@@ -77,7 +75,7 @@ def _found(frame: Pyramid, sighting: Sighting, cropped: bool, release: Release) 
             located = outline.quad if outline else quad
         quad = edges.recrop(frame, quad, located)
     return {
-        "quad": [(round(x, 1), round(y, 1)) for x, y in quad.tolist()],
+        "quad": [(round(x, 1), round(y, 1)) for x, y in (quad * scale).tolist()],
         "mirrored": geometry.is_mirrored(quad),
         "type": sighting.template and sighting.template.facts,
     }

@@ -1,5 +1,7 @@
 """From a path to the photos and clips that it holds."""
 
+import ctypes
+import sys
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -45,9 +47,15 @@ def open_media(path: Path, settings: Settings) -> Iterator[Photo | Clip]:
         from intaglio.media.pdf import Pages
         from intaglio.media.video import Video
 
-        # Those two need the memory that Pillow keeps for its next picture.
-        PIL.Image.core.clear_cache()
+        _give_back_memory()
         if isinstance(header, Pages):
             yield from (Photo(header.render(number)) for number in range(len(header.scales)))
         else:
             yield Video(path, header, settings)
+
+
+def _give_back_memory() -> None:
+    """A decoder needs what Pillow and glibc keep from earlier captures, which can pass 200 MB."""
+    PIL.Image.core.clear_cache()
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -50,14 +50,17 @@ class Video:
                 raise UnreadableMedia(DAMAGED_VIDEO)
             width, height = decoded.width, decoded.height
             enforce(self.settings, "max_video_side", "a video has", max(width, height))
-            if decoded.pts not in wanted:
-                continue
-            if (time := self.timeline.entries[decoded.pts].time - self._shown[0][0]) > last:
+            if decoded.pts in wanted and (time := self._time(decoded.pts)) > last:
                 turns, last = round(decoded.rotation / 90), time
                 size = (height, width) if turns % 2 else (width, height)
                 yield Frame(time, size, partial(_rgb, decoded, turns, reformatter))
+            # The decoder can then use the buffer again for the next frame, instead of another 25 MB.
+            del decoded
         if last < 0:
             raise UnreadableMedia(DAMAGED_VIDEO)
+
+    def _time(self, position: int) -> float:
+        return self.timeline.entries[position].time - self._shown[0][0]
 
     def _decode(self, wanted: set[int]) -> Iterator[av.VideoFrame]:
         """Each frame's `pts` is its position in the timeline."""
@@ -74,6 +77,7 @@ class Video:
                 if tags:
                     frame.colorspace, frame.color_range = tags
                 yield frame
+                del frame
 
 
 def _frames(
@@ -90,13 +94,19 @@ def _frames(
 
 def _rgb(frame: av.VideoFrame, turns: int, reformatter: VideoReformatter) -> Image:
     """FFmpeg follows the frame's matrix and range; transfer and primaries are left to `color`."""
-    if color.needs_conversion(frame.color_primaries, frame.color_trc):
-        pixels: Array = np.empty((frame.height, frame.width, 3), np.uint8)
-        for top, band in _deep_bands(frame, reformatter):
-            pixels[top : top + len(band)] = color.to_srgb(band, frame.color_primaries, frame.color_trc)
-    else:
-        pixels = reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray()
-    return np.ascontiguousarray(turn(pixels, turns))
+    if not color.needs_conversion(frame.color_primaries, frame.color_trc):
+        return np.ascontiguousarray(
+            turn(reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray(), turns)
+        )
+    upright = np.empty(
+        (*((frame.width, frame.height) if turns % 2 else (frame.height, frame.width)), 3), np.uint8
+    )
+    # Turned band by band, which saves a whole copy.
+    as_recorded = np.rot90(upright, -turns)
+    for top, band in _deep_bands(frame, reformatter):
+        place = np.rot90(as_recorded[top : top + len(band)], turns)
+        place[:] = turn(color.to_srgb(band, frame.color_primaries, frame.color_trc), turns)
+    return upright
 
 
 def _deep_bands(frame: av.VideoFrame, reformatter: VideoReformatter) -> Iterator[tuple[int, Array]]:

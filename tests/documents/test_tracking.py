@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -7,7 +8,8 @@ import pytest
 
 from intaglio.documents import geometry
 from intaglio.documents.sighting import Sighting
-from intaglio.documents.tracking import follow, pose
+from intaglio.documents.stills import make_still
+from intaglio.documents.tracking import follow, pose, views
 from intaglio.errors import LimitExceeded
 from intaglio.media import Frame
 from intaglio.observation import STACK_FRAMES
@@ -18,6 +20,13 @@ from intaglio.simulator.pose import Pose
 
 SIZE = (800, 450)
 WALL = np.full((450, 800, 3), 120, np.uint8), None
+
+
+@pytest.fixture(autouse=True)
+def _stills_without_a_template(monkeypatch):
+    monkeypatch.setattr(
+        views, "make_still", lambda image, seen, time: make_still(image, replace(seen, template=None), time)
+    )
 
 
 @cache
@@ -88,6 +97,29 @@ def test_a_long_clip_neither_drifts_nor_takes_more_memory():
     assert peak(6) < 1.1 * peak(2)
 
 
+def test_the_sides_of_a_long_clip_share_the_stack_and_a_brief_one_keeps_its_frames():
+    (first, second), _ = followed((shots() + shots()[::-1]) * 2 + shots(2))
+    assert len(second.stack.frames) == len(shots(2))
+    assert len(first.stack.frames) == STACK_FRAMES - len(shots(2))
+
+
+def test_large_frames_are_not_kept_and_give_the_same_stills(monkeypatch):
+    (whole,), _ = followed(shots())
+    monkeypatch.setattr(views, "WHOLE_PIXELS", SIZE[0] * SIZE[1] // 4)
+    (cut,), _ = followed(shots())
+    assert (cut.size, cut.frame.shape[:2]) == (SIZE, (225, 400))
+    np.testing.assert_equal(*([still.model_dump() for still in track.stills] for track in (cut, whole)))
+
+
+def test_stills_cut_from_large_frames_before_a_correction_are_dropped(monkeypatch):
+    monkeypatch.setattr(views, "WHOLE_PIXELS", SIZE[0] * SIZE[1] // 4)
+    blurred = [changed(shot, cv2.GaussianBlur(shot[0], (0, 0), 1)) for shot in shots()[1:]]
+    (track,), _ = followed(
+        [changed(shots()[0], quad=np.roll(shots()[0][1].quad, 2, 0), known=False), *blurred]
+    )
+    assert min(still.time for still in track.stills) > 0
+
+
 def test_a_document_may_enter_late_leave_and_return_elsewhere():
     moved = [changed(shot, shot[0][::-1, ::-1], SIZE - shot[1].quad) for shot in shots()[7:]]
     clip = [WALL] * 3 + shots()[:7] + [WALL] * 4 + moved
@@ -100,7 +132,7 @@ def test_blown_out_first_frames_do_not_become_a_document_of_their_own():
     clip = [changed(shot, cv2.add(shot[0], (200, 200, 200, 0)), known=False) for shot in shots()[:2]]
     (track,), _ = followed(clip + shots()[2:])
     assert track.sighting.template == Design(1).name
-    assert min(view.time for view in track.views) > 0.3
+    assert min(still.time for still in track.stills) > 0.3
 
 
 def test_a_first_sighting_that_is_unknown_and_upside_down_is_corrected():
@@ -177,7 +209,7 @@ def test_the_views_are_the_sharp_frames_and_apart_in_time():
     sharp = (2, 3, 8, 13)
     clip = [s if n in sharp else changed(s, cv2.GaussianBlur(s[0], (0, 0), 2)) for n, s in enumerate(shots())]
     (track,), _ = followed(clip)
-    assert sorted(round(view.time * 5) for view in track.views) in ([2, 8, 13], [3, 8, 13])
+    assert sorted(round(still.time * 5) for still in track.stills) in ([2, 8, 13], [3, 8, 13])
 
 
 @pytest.mark.parametrize("seed", range(10))

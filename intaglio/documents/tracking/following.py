@@ -11,6 +11,7 @@ from intaglio.documents.sighting import Sighting
 from intaglio.documents.tracking.track import Track, Trail
 from intaglio.errors import LimitExceeded
 from intaglio.media import Frame
+from intaglio.observation import STACK_FRAMES
 
 Find = Callable[[Image], Sighting | None]
 
@@ -31,7 +32,14 @@ def follow(frames: Iterable[Frame], find: Find, cropped: bool) -> list[Track]:
     """
     follower = _Follower(find)
     for frame in frames:
-        follower.see(frame.time, frame.rgb())
+        time, image = frame.time, frame.rgb()
+        # Held any longer, either would add a frame to the memory that decoding the next one takes.
+        del frame
+        follower.see(time, image)
+        del image
+        # The sides of a clip share the cap, so that memory grows with neither its length nor their number.
+        while sum(map(len, follower.trails)) > STACK_FRAMES:
+            max(follower.trails, key=len).thin()
     trails = [trail for trail in follower.trails if not _fleeting(trail)] or follower.trails[-1:]
     known = [trail for trail in trails if trail.sighting.template]
     # A document can be followed for a while, and lost, before it is first recognized.

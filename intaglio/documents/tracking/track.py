@@ -10,29 +10,21 @@ from intaglio.documents import geometry
 from intaglio.documents.sighting import Sighting
 from intaglio.documents.tracking import pose
 from intaglio.documents.tracking.keyframe import Keyframe, clarity
-from intaglio.observation import STACK_FRAMES, STACK_WIDTH, Stack
+from intaglio.documents.tracking.views import Views
+from intaglio.observation import STACK_WIDTH, Stack, Still
 
-VIEWS = 3
-SECONDS_BETWEEN_VIEWS = 0.5
 # Each change of keyframe hands on its own small error, so only a clearly better frame takes over.
 CLEARER = 1.25
 
 
 @dataclass(frozen=True)
-class View:
-    """One of the clip's best frames."""
-
-    time: float
-    image: Image
-    quad: Quad
-    merit: float
-
-
-@dataclass(frozen=True)
 class Track:
     sighting: Sighting
-    """With the quad of the best view."""
-    views: tuple[View, ...]
+    """With the quad of the best frame, at its `size`."""
+    size: tuple[int, int]
+    frame: Image
+    """The best frame; smaller than `size` above 1080p."""
+    stills: tuple[Still, ...]
     """Best first, and spread in time."""
     stack: Stack
     tilt_degrees: float | None
@@ -47,14 +39,14 @@ class _Layer:
 
 
 class Trail:
-    """A track in the making. Its memory does not grow with the clip."""
+    """A track in the making."""
 
     def __init__(self, sighting: Sighting, time: float, image: Image) -> None:
         self.sighting = sighting
         self.sighted_clarity = 0.0
         self.quad = sighting.quad
         self._layers: list[_Layer] = []
-        self._views: list[View] = []
+        self._views = Views()
         self.anchor(time, image, sighting.quad)
 
     def __len__(self) -> int:
@@ -69,7 +61,7 @@ class Trail:
 
     def shows(self, other: "Trail") -> bool:
         """Whether the other trail's document is in this one's best frame."""
-        gray = cv2.cvtColor(self._views[0].image, cv2.COLOR_RGB2GRAY)
+        gray = cv2.cvtColor(self._views.frame, cv2.COLOR_RGB2GRAY)
         return other.keyframe.search(gray) is not None
 
     def anchor(self, time: float, image: Image, quad: Quad) -> None:
@@ -91,12 +83,17 @@ class Trail:
         def moved(quad: Quad) -> Quad:
             return geometry.project(outline, geometry.homography(old_outline, quad))
 
-        self._views = [replace(view, quad=moved(view.quad)) for view in self._views]
+        self._views.reframe(moved)
         self._layers = [
             replace(layer, pixels=geometry.rectify(layer.pixels, outline, *self.size), quad=moved(layer.quad))
             for layer in self._layers[:-1]
         ]
         self.anchor(time, image, sighting.quad)
+
+    def thin(self) -> None:
+        """Drop the layer whose neighbors are closest in time."""
+        times = np.array([layer.time for layer in self._layers])
+        del self._layers[1 + int(np.argmin(times[2:] - times[:-2]))]
 
     def finish(self, cropped: bool) -> Track:
         layers, aspect = self._layers, self.sighting.aspect
@@ -107,26 +104,18 @@ class Trail:
             quads=np.stack([layer.quad for layer in layers]),
             tilts=tilts,
         )
-        sighting = replace(self.sighting, quad=self._views[0].quad)
-        return Track(sighting, tuple(self._views), stack, None if tilts is None else pose.tilt_range(tilts))
+        views, sighting = self._views, replace(self.sighting, quad=self._views.quad, located=None)
+        tilted = None if tilts is None else pose.tilt_range(tilts)
+        return Track(sighting, views.size, views.frame, views.stills(sighting), stack, tilted)
 
     def _keep(self, time: float, image: Image, quad: Quad) -> Gray:
         self.quad = quad
         pixels = geometry.rectify(image, quad, *self.size)
         self._layers.append(_Layer(time, pixels, quad, (image.shape[1], image.shape[0])))
-        if len(self._layers) > STACK_FRAMES:
-            times = np.array([layer.time for layer in self._layers])
-            del self._layers[1 + int(np.argmin(times[2:] - times[:-2]))]
-
         gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
         # The stack's pixels cannot tell a large document from a larger one, and the still checks can.
         merit = clarity(gray) * _visible(quad, image) ** 8 * geometry.area(quad) ** 0.25
-        ranked = sorted([*self._views, View(time, image, quad, merit)], key=lambda view: -view.merit)
-        self._views = []
-        for view in ranked:
-            if all(abs(view.time - better.time) >= SECONDS_BETWEEN_VIEWS for better in self._views):
-                self._views.append(view)
-        del self._views[VIEWS:]
+        self._views.offer(time, image, replace(self.sighting, quad=quad), merit)
         return gray
 
 
