@@ -11,7 +11,7 @@ from intaglio.documents.finding import search
 from intaglio.documents.locating import look_closer
 from intaglio.documents.pyramid import Pyramid
 from intaglio.documents.sighting import Sighting
-from intaglio.documents.stills import make_still
+from intaglio.documents.stills import cut_still
 from intaglio.documents.tracking import follow
 from intaglio.findings import CaptureFacts
 from intaglio.media import Clip, Photo, UnreadableMedia, open_media
@@ -44,7 +44,7 @@ def observe_photo(image: Image, file: int, cropped: bool, release: Release) -> I
         yield Observation(facts=facts)
     for sighting in sightings:
         found = facts.model_copy(update=_found(frame, sighting, cropped, release))
-        yield Observation(facts=found, stills=(make_still(image, sighting),))
+        yield Observation(facts=found, stills=(cut_still(frame, sighting),))
 
 
 def _observe_clip(clip: Clip, file: int, cropped: bool, release: Release) -> Iterator[Observation]:

@@ -10,6 +10,7 @@ class Pyramid:
     """Each level is made when it is first needed, so a view costs the same from any size of photo."""
 
     def __init__(self, image: Image) -> None:
+        self.image = image
         self.size = image.shape[1], image.shape[0]
         self.quad = geometry.frame_quad(image)
         self._levels = [image]
@@ -18,6 +19,9 @@ class Pyramid:
     def resize(self, width: int, height: int) -> Image:
         level = self._level(min(self.size[0] / width, self.size[1] / height))
         return geometry.resize(self._levels[level], width, height)
+
+    def shrink(self, long_side: int) -> Image:
+        return geometry.shrink(self._levels[self._level(max(self.size) / long_side)], long_side)
 
     def rectify(self, quad: Quad, width: int, height: int) -> Image:
         level = self._level(geometry.side_lengths(quad)[0] / width)

@@ -6,6 +6,7 @@ import numpy as np
 from intaglio.arrays import Array, Image, Quad
 from intaglio.documents import geometry
 from intaglio.documents.legibility import measure_quality
+from intaglio.documents.pyramid import Pyramid
 from intaglio.documents.sighting import Sighting
 from intaglio.observation import PATCH_SIZE, Still
 
@@ -14,11 +15,15 @@ SCENE_SIDE = 640
 
 
 def make_still(image: Image, sighting: Sighting, time: float = 0.0) -> Still:
-    quad, aspect = sighting.quad, sighting.aspect
+    return cut_still(Pyramid(image), sighting, time)
+
+
+def cut_still(frame: Pyramid, sighting: Sighting, time: float = 0.0) -> Still:
+    image, quad, aspect = frame.image, sighting.quad, sighting.aspect
     long_side = np.clip(max(geometry.side_lengths(quad)), 64, DOCUMENT_SIDE)
     width = long_side * min(1, aspect)
-    document = geometry.rectify(image, quad, round(width), round(width / aspect))
-    scene = geometry.shrink(image, SCENE_SIDE)
+    document = frame.rectify(quad, round(width), round(width / aspect))
+    scene = frame.shrink(SCENE_SIDE)
     return Still(
         time=time,
         document=document,
