@@ -19,7 +19,7 @@ from pathlib import Path
 
 import PIL.Image
 
-from db import audit
+from db import tampering
 from intaglio.releases import Shelf
 from intaglio.samples import SAMPLES, enroll_samples
 from tests.rig.cluster import Cluster
@@ -118,7 +118,7 @@ def main(cases: int, sqlite: bool, seed: int) -> None:
 
             cluster.assert_promise_kept(accepted, capture)
             assert cluster.count_cases() == cases
-            assert not list(audit.breaks(cluster.records.database))
+            assert not list(tampering.breaks(cluster.records.database))
             rows = map(cluster.ended, accepted)
             waits = sorted(
                 (row.finished_at - row.submitted_at).total_seconds() for row in rows if row.finished_at

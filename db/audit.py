@@ -7,17 +7,22 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import and_, func, select
+from sqlalchemy import and_, select
 from sqlalchemy.orm import Session
 
 from db.database import Database, Lock, now, take
 from db.statements import insert, run
-from db.tables import AuditEvent, Case, Decision
+from db.tables import AuditEvent, Case, Decision, Table
 from intaglio.errors import InputError
 
 DECISION_ACTIONS = ("case.decided", "case.reviewed")
 PAGE = 2000
 
+VOUCHES = and_(
+    Decision.case_id == AuditEvent.case_id,
+    AuditEvent.action.in_(DECISION_ACTIONS),
+    Decision.revision == AuditEvent.details["revision"].as_integer(),
+)
 _NEWEST = select(AuditEvent.sequence, AuditEvent.hash).order_by(AuditEvent.sequence.desc()).limit(1)
 
 
@@ -74,7 +79,7 @@ def log(session: Session, actor: Actor, action: str, case: Case | None = None, /
     insert(session, event)
 
 
-def columns(row: AuditEvent | Decision) -> dict[str, Any]:
+def columns(row: Table) -> dict[str, Any]:
     return {
         column.name: getattr(row, column.name) for column in row.__table__.columns if column.name != "hash"
     }
@@ -92,61 +97,14 @@ def events_of(session: Session, case_id: str) -> list[AuditEvent]:
     )
 
 
-def breaks(database: Database, saved: Head | None = None) -> Iterator[str]:
-    """Everything that is wrong with the chain and the decisions; nothing when they are intact."""
-    last = Head()
-    for event, decision in walk(database):
-        if event.sequence != last.sequence + 1:
-            yield f"events {last.sequence + 1} to {event.sequence - 1} were removed"
-        elif event.hash != digest(event, last.hash):
-            yield f"event {event.sequence} was changed"
-        if event.action in DECISION_ACTIONS and decision is None:
-            yield f"a decision on case {event.case_id} was removed"
-        elif decision and digest(decision) != event.details.get("decision"):
-            yield f"decision {decision.revision} on case {event.case_id} was changed"
-        last = Head(event.sequence, event.hash)
-        if saved and saved.sequence == last.sequence and saved != last:
-            yield f"the chain up to event {saved.sequence} is not the one whose head was saved"
-    if saved and saved.sequence > last.sequence:
-        yield f"the chain ends at event {last.sequence}, before the saved head {saved.sequence}"
-    yield from _unvouched(database)
-
-
-_VOUCHES = and_(
-    Decision.case_id == AuditEvent.case_id,
-    AuditEvent.action.in_(DECISION_ACTIONS),
-    Decision.revision == AuditEvent.details["revision"].as_integer(),
-)
-
-
-def walk(database: Database) -> Iterator[tuple[AuditEvent, Decision | None]]:
-    pairs = select(AuditEvent, Decision).outerjoin(Decision, _VOUCHES).order_by(AuditEvent.sequence)
+def pages(database: Database) -> Iterator[list[tuple[AuditEvent, Decision | None]]]:
+    """Every event in order, with the decision that it vouches for."""
+    pairs = select(AuditEvent, Decision).outerjoin(Decision, VOUCHES).order_by(AuditEvent.sequence)
     page = pairs
     while True:
         with database.read() as session:
             rows = session.execute(page.limit(PAGE)).all()
-        yield from ((event, decision) for event, decision in rows)
+        yield [(event, decision) for event, decision in rows]
         if len(rows) < PAGE:
             return
         page = pairs.where(AuditEvent.sequence > rows[-1][0].sequence)
-
-
-def _unvouched(database: Database) -> list[str]:
-    added = select(Decision.case_id).where(~select(AuditEvent.sequence).where(_VOUCHES).exists())
-    newest = (
-        select(Decision.verdict)
-        .where(Decision.case_id == Case.id)
-        .order_by(Decision.revision.desc())
-        .limit(1)
-    )
-    differing = select(Case.id).where(
-        func.coalesce(Case.verdict, "") != func.coalesce(newest.scalar_subquery(), "")
-    )
-    with database.read() as session:
-        return [
-            *(f"a decision on case {case} is not in the chain" for case in session.scalars(added)),
-            *(
-                f"the verdict of case {case} is not its newest decision's"
-                for case in session.scalars(differing)
-            ),
-        ]

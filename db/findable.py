@@ -1,5 +1,9 @@
 """The parts of a machine's decision that are repeated as rows, so that they can be searched and counted."""
 
+from typing import Any
+
+from sqlalchemy import Row
+
 from db.tables import Case, CaseReason, CheckRow, Decision
 
 
@@ -18,7 +22,7 @@ def check_rows(decision: Decision) -> list[CheckRow]:
     ]
 
 
-def reason_rows(case: Case, decision: Decision) -> list[CaseReason]:
+def reason_rows(case: Case | Row[Any], decision: Decision) -> list[CaseReason]:
     return [
         CaseReason(case_id=case.id, reason=reason, submitted_at=case.submitted_at, tenant=case.tenant)
         for reason in decision.reasons

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import chain
 from typing import Annotated
 
 import typer
@@ -61,13 +62,13 @@ def verify(
     saved: Annotated[str | None, typer.Option("--head", help="A head that was saved earlier.")] = None,
 ) -> None:
     """Check that no decision or event was changed, removed or slipped in."""
-    from db import audit
+    from db import audit, tampering
     from service.cli.terminal import plain
 
     database, found = opened()[0].database, 0
     with database.read() as session:
         newest = audit.head(session)
-    for problem in audit.breaks(database, None if saved is None else audit.Head.parse(saved)):
+    for problem in tampering.breaks(database, None if saved is None else audit.Head.parse(saved)):
         print(plain(problem))
         found += 1
     if found:
@@ -80,7 +81,7 @@ def log() -> None:
     """Print every event as JSON Lines, oldest first."""
     from db import audit
 
-    for event, _ in audit.walk(opened()[0].database):
+    for event, _ in chain.from_iterable(audit.pages(opened()[0].database)):
         sys.stdout.write(
             json.dumps(audit.columns(event) | {"at": event.at.isoformat(), "hash": event.hash}) + "\n"
         )

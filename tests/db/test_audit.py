@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select, text
 from sqlalchemy.exc import DBAPIError
 
-from db import audit, outcomes
+from db import audit, outcomes, tampering
 from db.audit import Actor
 from db.errors import Conflict
 from db.tables import AuditEvent, Decision
@@ -45,28 +45,44 @@ def test_the_database_refuses_to_change_or_delete_the_proof(records):
         ("UPDATE decisions SET result = '{}'", "was changed"),
         ("DELETE FROM decisions", "was removed"),
         ("UPDATE cases SET verdict = 'accept'", "not its newest decision's"),
+        ("UPDATE check_results SET outcome = 'fail'", "in its check results"),
+        ("UPDATE check_results SET score = score + 1e-9", "in its check results"),
+        ("UPDATE check_results SET details = '{}'", "in its check results"),
+        ("DELETE FROM check_results", "in its check results"),
+        ("INSERT INTO check_results SELECT id, 1, 'mrz', 'pass', 0, '{}' FROM cases", "in its check results"),
+        ("INSERT INTO check_results SELECT id, 1, 'mrz', 'pass', 0, '{}' FROM cases", "and no decision"),
+        ("UPDATE case_reasons SET reason = 'glare'", "in its reasons"),
+        ("UPDATE case_reasons SET tenant = 'other'", "in its reasons"),
+        ("UPDATE captures SET sha256 = 'other'", "in its captures"),
+        ("UPDATE cases SET document_type = 'other'", "in its document type"),
+        ("UPDATE cases SET status = 'failed'", "in its status"),
+        ("UPDATE cases SET policy = 'strict'", "in its policy"),
+        ("UPDATE cases SET release = 'other'", "in its release"),
+        ("UPDATE cases SET tenant = 'other'", "in its tenant"),
+        ("UPDATE cases SET reviewer = 'nobody'", "in its reviewer"),
         ("UPDATE audit_events SET actor = 'nobody' WHERE sequence = 2", "event 2 was changed"),
         ("DELETE FROM audit_events WHERE sequence = 1", "events 1 to 1 were removed"),
         ("DELETE FROM audit_events WHERE sequence = 2", "is not in the chain"),
     ],
 )
 def test_tampering_is_detected(records, statement, finding):
+    submit(records)
     for _ in range(2):
         decide(records, submit(records))
-    assert list(audit.breaks(records.database)) == []
+    assert list(tampering.breaks(records.database)) == []
     tamper(records, statement)
-    assert finding in "\n".join(audit.breaks(records.database))
+    assert finding in "\n".join(tampering.breaks(records.database))
 
 
 def test_a_saved_head_exposes_a_chain_that_was_cut_short_or_made_anew(records):
     first = decide(records, submit(records))
     saved = audit.Head.parse(str(head(records)))
     decide(records, submit(records))
-    assert list(audit.breaks(records.database, saved)) == []
+    assert list(tampering.breaks(records.database, saved)) == []
     tamper(records, "DELETE FROM audit_events", "DELETE FROM decisions", "UPDATE cases SET verdict = NULL")
-    assert "before the saved head" in "".join(audit.breaks(records.database, saved))
+    assert "before the saved head" in "".join(tampering.breaks(records.database, saved))
     assert decide(records, submit(records)) != first
-    assert "not the one whose head was saved" in "".join(audit.breaks(records.database, saved))
+    assert "not the one whose head was saved" in "".join(tampering.breaks(records.database, saved))
 
 
 def test_concurrent_decisions_do_not_fork_the_chain(records, monkeypatch):
@@ -74,7 +90,7 @@ def test_concurrent_decisions_do_not_fork_the_chain(records, monkeypatch):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda _: decide(records, submit(records)), range(12)))
     assert head(records).sequence == 12
-    assert list(audit.breaks(records.database)) == []
+    assert list(tampering.breaks(records.database)) == []
 
 
 def test_a_review_adds_a_decision_and_keeps_the_machines(records):
@@ -90,7 +106,7 @@ def test_a_review_adds_a_decision_and_keeps_the_machines(records):
             "operator",
         ]
     assert set(machine.basis) == {"media", "release", "bundle", "types", "policies", "policy"}
-    assert list(audit.breaks(records.database)) == []
+    assert list(tampering.breaks(records.database)) == []
 
 
 def test_two_reviewers_cannot_both_settle_a_case(records):

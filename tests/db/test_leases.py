@@ -5,7 +5,7 @@ from threading import Barrier
 import pytest
 from sqlalchemy import func, select, update
 
-from db import audit, intake, leases, stalls, sweeps
+from db import intake, leases, stalls, sweeps, tampering
 from db.database import now
 from db.errors import Conflict
 from db.graph import StepOutput
@@ -188,4 +188,4 @@ def test_any_order_of_claims_losses_and_repeats_ends_in_one_decision(records, se
     with records.database.read() as session:
         assert session.scalar(select(func.count()).select_from(Decision)) == len(cases)
         assert session.scalar(select(func.count()).select_from(StepRun)) == 0
-    assert list(audit.breaks(records.database)) == []
+    assert list(tampering.breaks(records.database)) == []

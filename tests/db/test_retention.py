@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 from sqlalchemy import select
 
-from db import audit, exports, leases, outbox, outcomes, retention, search, sweeps
+from db import exports, leases, outbox, outcomes, retention, search, sweeps, tampering
 from db.errors import Conflict, StoreUnavailable
 from db.records import Records
 from db.tables import Table
@@ -48,7 +48,7 @@ def test_erasure_leaves_a_tombstone_a_valid_chain_and_no_trace_of_the_holder(rec
     assert traces(records) == []
     tombstone = shown(records, case)
     assert (tombstone.verdict, tombstone.reference, bool(tombstone.erased_at)) == ("reject", None, True)
-    assert list(audit.breaks(records.database)) == []
+    assert list(tampering.breaks(records.database)) == []
 
 
 def test_nothing_that_was_read_from_a_real_examination_survives_erasure(records, clip):

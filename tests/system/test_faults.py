@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import select
 
-from db import audit
+from db import tampering
 from db.database import now
 from db.tables import StepRun
 from intaglio.pipeline import STEPS
@@ -40,7 +40,7 @@ def cluster(request, tmp_path_factory, sample_release, broker, database):
     with Cluster(tmp_path_factory.mktemp("cluster"), sample_release, environment) as running:
         eventually(running.ready)
         yield running
-        assert list(audit.breaks(running.records.database)) == []
+        assert list(tampering.breaks(running.records.database)) == []
 
 
 def step(cluster, case, name):
