@@ -20,8 +20,8 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+from intaglio.evaluation.examining import start_examiner
 from intaglio.findings import Submission
-from intaglio.inference.runtime import limit_threads
 from intaglio.releases import Shelf
 from intaglio.samples import enroll_samples
 from intaglio.settings import Settings
@@ -29,7 +29,6 @@ from intaglio.steps import Job
 from intaglio.verification import examine
 from tests.rig.cluster import Cluster
 from tests.rig.servers import Postgres, Redis, eventually
-from workers.tasks import LIBRARY_SETTINGS
 
 CLIENTS = 6
 CORES = len(os.sched_getaffinity(0))
@@ -83,8 +82,8 @@ def compare(cluster: Cluster, servers: dict[str, int], home: Path, capture: Path
         eventually(lambda: len(cluster.receiver.requests) >= expected, 600)
         assert all(cluster.announced(case_id) == {"case.decided"} for case_id in submitted)
 
-    os.environ.update(LIBRARY_SETTINGS)
-    with ProcessPoolExecutor(CORES, multiprocessing.get_context("spawn"), limit_threads, (1,)) as alone:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    with ProcessPoolExecutor(CORES, multiprocessing.get_context("spawn"), start_examiner) as alone:
         examined = partial(in_process, home, cluster.release.id, capture)
 
         def many(count: int) -> list[float]:

@@ -11,32 +11,27 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field, StringConstraints
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from db import archives, audit, graph, releases, sweeps
 from db.audit import Actor
+from db.backlog import Backlog
 from db.cases import find
 from db.database import now
 from db.errors import Conflict, StoreUnavailable
 from db.records import Records
 from db.scratch import scratch
 from db.search import Text
-from db.statements import insert, run
-from db.tables import OPEN, Capture, Case
+from db.statements import insert
+from db.tables import Capture, Case
 from intaglio.errors import InputError
 from intaglio.findings import Kind, Record
 from intaglio.media import check_limits
 
 _CAPTURES = select(Capture).where(Capture.case_id == bindparam("case_id")).order_by(Capture.position)
-_OF_TENANT = Case.tenant == bindparam("tenant")
-_SAME_KEY = select(Case).where(_OF_TENANT, Case.idempotency_hash == bindparam("key"))
-_WAITING = select(func.count()).where(_OF_TENANT, Case.status.in_(OPEN))
-
-
-class BacklogFull(InputError):
-    pass
+_SAME_KEY = select(Case).where(Case.tenant == bindparam("tenant"), Case.idempotency_hash == bindparam("key"))
 
 
 class Request(Record):
@@ -74,7 +69,7 @@ def accept(
     uploads: Sequence[Upload],
     *,
     idempotency_key: str | None = None,
-    max_backlog: int | None = None,
+    backlog: Backlog | None = None,
 ) -> Accepted:
     check_limits([upload.path for upload in uploads], records.settings)
     case = Case(id=str(uuid.uuid4()), tenant=tenant, submitted_by=actor.name, **request.model_dump())
@@ -93,7 +88,8 @@ def accept(
 
         # If this process dies from here on, the sweep takes the orphaned media away.
         with records.database.write() as session:
-            _admit(session, tenant, max_backlog)
+            if backlog:
+                backlog.admit(session, tenant)
             sweep = sweeps.schedule(session, case.id, records.settings.sweep_grace_seconds)
         try:
             for capture, file in zip(captures, files, strict=True):
@@ -180,13 +176,6 @@ def _earlier(records: Records, case: Case) -> Case | None:
     if earlier and earlier.request_hash != case.request_hash:
         raise Conflict("idempotency_key_reused", "this Idempotency-Key was used for a different request")
     return earlier
-
-
-def _admit(session: Session, tenant: str, max_backlog: int | None) -> None:
-    if max_backlog and run(session, _WAITING, tenant=tenant).scalar_one() >= max_backlog:
-        raise BacklogFull(
-            f"{max_backlog} cases are waiting already, which is the limit (INTAGLIO_MAX_BACKLOG)"
-        )
 
 
 def _record(

@@ -11,6 +11,7 @@ from db.cases import CaseView, find, view
 from db.records import Records
 from db.tables import OPEN
 from intaglio.errors import InputError
+from intaglio.media.allocator import keep_buffers
 from service.settings import ServiceSettings
 from workers.inline import run_case
 
@@ -25,6 +26,7 @@ class Desk:
     def __init__(self, settings: ServiceSettings, actor: str, tenant: str) -> None:
         self.records, self.actor, self._tenant = Records.open(settings), Actor(actor), tenant
         self._broker = None
+        keep_buffers()
         if settings.broker_url:
             from queue_config.broker import Broker
 

@@ -16,6 +16,7 @@ from db.records import Records
 from db.scratch import scratch_root
 from intaglio import pipeline
 from intaglio.inference.runtime import limit_threads
+from intaglio.media.allocator import keep_buffers
 from intaglio.settings import Device
 from queue_config.app import create_app, task_name
 from queue_config.broker import Broker, Ran
@@ -25,14 +26,6 @@ from workers.settings import WorkerSettings
 
 # How a worker tells its spawned children what its command line said.
 DEVICE, THREADS, SERVED = "_INTAGLIO_DEVICE", "_INTAGLIO_THREADS", "_INTAGLIO_QUEUES"
-LIBRARY_SETTINGS = {
-    # Its idle threads spin.
-    "OPENBLAS_NUM_THREADS": "1",
-    # Otherwise glibc hands a photo's buffers back after each case, and 8,000 page faults fetch them again.
-    # Buffers above 1080p stay out of the heap, which they would fragment.
-    "MALLOC_MMAP_THRESHOLD_": str(8 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
-}
 
 log = logging.getLogger(__name__)
 signals.setup_logging.connect(logs.configure)
@@ -41,6 +34,7 @@ signals.setup_logging.connect(logs.configure)
 @cache
 def _child() -> tuple[WorkerSettings, Records, Broker]:
     settings = WorkerSettings()
+    keep_buffers()
     limit_threads(int(os.environ[THREADS]))
     return settings, Records(settings), Broker(settings)
 
@@ -86,7 +80,7 @@ def serve(
     processes = processes or (1 if device == "cuda" or "cpu" not in queues else cores)
     threads = threads or max(1, cores // processes)
     told = {DEVICE: device, THREADS: str(threads), SERVED: " ".join(queues)}
-    os.environ.update(settings.environment() | told | LIBRARY_SETTINGS)
+    os.environ.update(settings.environment() | told | {"OPENBLAS_NUM_THREADS": "1"})
     # Celery puts the working folder on the path, and the user's may have a `db` of its own.
     os.chdir(scratch_root(settings.home))
     app, broker = create_app(settings, consuming=True), Broker(settings)

@@ -18,6 +18,7 @@ from intaglio.findings import Finding, Measurement, Submission
 from intaglio.folders import digest
 from intaglio.inference.runtime import limit_threads
 from intaglio.media import check_limits
+from intaglio.media.allocator import keep_buffers
 from intaglio.releases import Release, Shelf
 from intaglio.settings import Settings
 from intaglio.steps import Job
@@ -57,10 +58,17 @@ def _spread(
     measure: Callable[[LabelledCapture], Measured], captures: Sequence[LabelledCapture], jobs: int
 ) -> Iterator[Measured]:
     if jobs == 1:
+        keep_buffers()
         yield from map(measure, captures)
         return
-    with ProcessPoolExecutor(jobs, get_context("spawn"), initializer=limit_threads, initargs=(1,)) as pool:
+    with ProcessPoolExecutor(jobs, get_context("spawn"), initializer=start_examiner) as pool:
         yield from pool.map(measure, captures)
+
+
+def start_examiner() -> None:
+    """Prepare a process that has one core, and examines case after case."""
+    limit_threads(1)
+    keep_buffers()
 
 
 def _measure(

@@ -1,7 +1,5 @@
 """From a path to the photos and clips that it holds."""
 
-import ctypes
-import sys
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,7 +7,7 @@ from pathlib import Path
 
 import PIL.Image
 
-from intaglio.media import pictures
+from intaglio.media import allocator, pictures
 from intaglio.media.captures import Clip, Frame, Photo, sample
 from intaglio.media.headers import FOLDER_FPS, FrameFiles, read_header
 from intaglio.settings import Settings
@@ -47,15 +45,8 @@ def open_media(path: Path, settings: Settings) -> Iterator[Photo | Clip]:
         from intaglio.media.pdf import Pages
         from intaglio.media.video import Video
 
-        _give_back_memory()
+        allocator.give_back()
         if isinstance(header, Pages):
             yield from (Photo(header.render(number)) for number in range(len(header.scales)))
         else:
             yield Video(path, header, settings)
-
-
-def _give_back_memory() -> None:
-    """A decoder needs what Pillow and glibc keep from earlier captures, which can pass 200 MB."""
-    PIL.Image.core.clear_cache()
-    if sys.platform == "linux":
-        ctypes.CDLL(None).malloc_trim(0)

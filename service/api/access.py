@@ -12,6 +12,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from db import keys
 from db.audit import Actor
+from db.backlog import Backlog
 from db.records import Records
 from db.tables import Key
 from queue_config.broker import Broker
@@ -44,6 +45,7 @@ class Service:
     records: Records
     broker: Broker
     rate_limit: RateLimit
+    backlog: Backlog
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import FastAPI
 
+from db.backlog import Backlog
 from db.records import Records
 from queue_config.broker import Broker
 from service.api import cases, compliance, monitoring, problems, webhooks
@@ -24,7 +25,11 @@ def create_app(settings: ServiceSettings) -> FastAPI:
     )
     broker = Broker(settings)
     app.state.service = Service(
-        settings, Records.open(settings), broker, RateLimit(settings.requests_per_minute)
+        settings,
+        Records.open(settings),
+        broker,
+        RateLimit(settings.requests_per_minute),
+        Backlog(settings.max_backlog),
     )
     refusals: dict[int | str, dict[str, Any]] = {
         statuses: {

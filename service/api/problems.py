@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from db.backlog import BacklogFull
 from db.errors import OUTAGES, Conflict, NotFound
-from db.intake import BacklogFull
 from intaglio.errors import InputError, LimitExceeded
 from service.console.rendering import page
 from service.failures import first_problem

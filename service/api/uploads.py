@@ -56,7 +56,7 @@ async def submit(
                 asked,
                 form.uploads,
                 idempotency_key=idempotency_key,
-                max_backlog=service.settings.max_backlog,
+                backlog=service.backlog,
             )
             log.info("case accepted", extra={"case_id": accepted.case.id})
             service.broker.wake(accepted.ready)

@@ -81,8 +81,12 @@ def test_bad_submissions_get_a_stable_code_and_leave_nothing(client, records):
     assert list(search.every(records.database, None, search.Filters())) == []
 
 
-def test_a_full_backlog_refuses_new_cases_of_that_tenant_only(client, records):
+@pytest.fixture
+def room_for_one(records):
     records.settings.max_backlog = 1
+
+
+def test_a_full_backlog_refuses_new_cases_of_that_tenant_only(room_for_one, client, records):
     platform, headers = client("platform"), {"Idempotency-Key": "once"}
     assert [platform.post("/v1/cases", files=FILE, headers=headers).status_code for _ in range(2)] == [
         202,
@@ -91,6 +95,8 @@ def test_a_full_backlog_refuses_new_cases_of_that_tenant_only(client, records):
     refused = platform.post("/v1/cases", files=FILE)
     assert (refusal(refused), refused.headers["retry-after"]) == ((429, "backlog_full"), "30")
     assert client("platform", "other").post("/v1/cases", files=FILE).status_code == 202
+    decide(records, platform.get("/v1/cases").json()["cases"][0]["id"])
+    assert platform.post("/v1/cases", files=FILE).status_code == 202
 
 
 def test_lists_follow_a_cursor_and_refuse_a_filter_that_does_not_exist(client, records):
