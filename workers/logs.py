@@ -33,5 +33,7 @@ def configure(level: int = logging.INFO, **_: object) -> None:
     for package in ("workers", "service"):
         logging.getLogger(package).setLevel(level)
     logging.getLogger("tornado.access").setLevel(logging.ERROR)
+    # Flower asks for the workers before they have started, and warns of each question.
+    logging.getLogger("flower.inspector").setLevel(logging.ERROR)
     # It quotes the bytes of a malformed upload.
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
