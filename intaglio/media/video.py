@@ -14,6 +14,7 @@ from av.video.reformatter import VideoReformatter
 
 from intaglio.arrays import Array, Image
 from intaglio.media import color
+from intaglio.media.allocator import HEAP_BUFFER_BYTES
 from intaglio.media.captures import Frame, sample
 from intaglio.media.containers import DAMAGED_VIDEO, Timeline, open_container
 from intaglio.media.limits import UnreadableMedia, enforce, unreadable_as
@@ -94,7 +95,8 @@ def _frames(
 
 def _rgb(frame: av.VideoFrame, turns: int, reformatter: VideoReformatter) -> Image:
     """FFmpeg follows the frame's matrix and range; transfer and primaries are left to `color`."""
-    if not color.needs_conversion(frame.color_primaries, frame.color_trc):
+    deep = color.needs_conversion(frame.color_primaries, frame.color_trc)
+    if not deep and frame.width * frame.height * 3 <= HEAP_BUFFER_BYTES:
         return np.ascontiguousarray(
             turn(reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray(), turns)
         )
@@ -103,14 +105,14 @@ def _rgb(frame: av.VideoFrame, turns: int, reformatter: VideoReformatter) -> Ima
     )
     # Turned band by band, which saves a whole copy.
     as_recorded = np.rot90(upright, -turns)
-    for top, band in _deep_bands(frame, reformatter):
+    for top, band in _bands(frame, "rgb48le" if deep else "rgb24", reformatter):
         place = np.rot90(as_recorded[top : top + len(band)], turns)
         place[:] = turn(color.to_srgb(band, frame.color_primaries, frame.color_trc), turns)
     return upright
 
 
-def _deep_bands(frame: av.VideoFrame, reformatter: VideoReformatter) -> Iterator[tuple[int, Array]]:
-    """Each band's first row and its 16-bit RGB. A whole 4K frame of it takes 50 MB, and 40% longer."""
+def _bands(frame: av.VideoFrame, form: str, reformatter: VideoReformatter) -> Iterator[tuple[int, Array]]:
+    """Each band's first row and its RGB. A whole 4K frame takes up to 50 MB more, and 40% longer."""
     height = min(frame.height, BAND_ROWS + 2 * BAND_OVERLAP)
     graph = av.filter.Graph()
     graph.threads = 1
@@ -122,6 +124,6 @@ def _deep_bands(frame: av.VideoFrame, reformatter: VideoReformatter) -> Iterator
     ).configure()
     for top in range(0, frame.height, BAND_ROWS):
         graph.push(frame)
-        window = reformatter.reformat(graph.vpull(), format="rgb48le", threads=1).to_ndarray()
+        window = reformatter.reformat(graph.vpull(), format=form, threads=1).to_ndarray()
         window_top = min(max(0, top - BAND_OVERLAP), frame.height - height)
         yield top, window[top - window_top :][:BAND_ROWS]

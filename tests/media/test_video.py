@@ -210,3 +210,14 @@ def test_a_frame_converted_in_bands_has_no_seams(height, upload, settings):
     (clip,) = open_media(path, settings)
 
     assert np.array_equal(next(clip.frames(5)).rgb(), to_srgb(whole, BT2020, HLG))
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_a_large_frame_is_converted_and_turned_as_a_small_one_is(rotation, upload, settings, monkeypatch):
+    noise = np.random.default_rng(0).integers(0, 256, (300, 96, 3), np.uint8)
+    (clip,) = open_media(upload(forms.video([noise] * 4, rotation=rotation)), settings)
+    whole = next(clip.frames(5)).rgb()
+
+    monkeypatch.setattr("intaglio.media.video.HEAP_BUFFER_BYTES", 0)
+
+    assert np.array_equal(next(clip.frames(5)).rgb(), whole)
