@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 async def deliver_until(stop: threading.Event, database: Database, allowed: Networks) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     in_flight: Counter[str] = Counter()
+    room_again = asyncio.Event()
 
     async def deliver(client: httpx.AsyncClient, parcel: Parcel) -> None:
         delivered, answer = await send(client, parcel, allowed)
@@ -38,6 +39,9 @@ async def deliver_until(stop: threading.Event, database: Database, allowed: Netw
         with suppress(*DATABASE_OUTAGES):
             await asyncio.to_thread(outbox.note_attempt, database, parcel, delivered, answer)
         in_flight[parcel.endpoint.id] -= 1
+        # An endpoint that was this busy may have more waiting, which need not wait for the next poll.
+        if in_flight[parcel.endpoint.id] == AT_ONCE // 2:
+            room_again.set()
 
     async with new_client() as client, asyncio.TaskGroup() as attempts:
         while not stop.is_set():
@@ -47,8 +51,9 @@ async def deliver_until(stop: threading.Event, database: Database, allowed: Netw
             for parcel in parcels:
                 in_flight[parcel.endpoint.id] += 1
                 attempts.create_task(deliver(client, parcel))
-            behind = any(in_flight[parcel.endpoint.id] > AT_ONCE / 2 for parcel in parcels)
-            await asyncio.sleep(POLL_SECONDS / 10 if behind else POLL_SECONDS)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(room_again.wait(), POLL_SECONDS)
+            room_again.clear()
 
 
 def new_client(transport: httpx.AsyncBaseTransport | None = None) -> httpx.AsyncClient:
