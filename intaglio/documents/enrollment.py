@@ -14,8 +14,8 @@ from intaglio.arrays import Box, Gray, Image
 from intaglio.checks.hologram.masks import learn_mask
 from intaglio.checks.mrz import find_zone
 from intaglio.documents import edges, geometry, templates
-from intaglio.documents.finding import LOCATOR_DOUBT, SURE_OUTLINE, looks_cropped, nearest_aspect
-from intaglio.documents.locating import locate
+from intaglio.documents.finding import LOCATOR_DOUBT, looks_cropped, nearest_aspect
+from intaglio.documents.locating import SURE_OUTLINE, locate
 from intaglio.documents.portraits import find_portraits
 from intaglio.documents.pyramid import Pyramid
 from intaglio.documents.types import TypeRecord

@@ -5,7 +5,14 @@ import numpy as np
 from intaglio.arrays import Image, Quad
 from intaglio.checks.mrz import find_zone
 from intaglio.documents import edges, geometry
-from intaglio.documents.locating import Outline, locate, locate_in_parts, look_closer
+from intaglio.documents.locating import (
+    STANDARD_ASPECTS,
+    SURE_OUTLINE,
+    Outline,
+    locate,
+    locate_in_parts,
+    look_closer,
+)
 from intaglio.documents.pyramid import Pyramid
 from intaglio.documents.recognition import recognize
 from intaglio.documents.sighting import Sighting
@@ -13,10 +20,6 @@ from intaglio.documents.stills import DOCUMENT_SIDE
 from intaglio.documents.vocabulary import flipped_quad
 from intaglio.releases import Release
 
-# The locator's confidence from which something that is of no enrolled type counts as a document.
-SURE_OUTLINE = 0.85
-# ICAO 9303's cards and passport pages.
-STANDARD_ASPECTS = np.array([85.6 / 54, 125 / 88])
 LOCATOR_DOUBT = 0.015
 _BEYOND_DOUBT = 0.95
 _SAME_OUTLINE = 0.85
@@ -80,9 +83,6 @@ class _Search:
                 self.consider(outline)
                 if self.found:
                     return
-        elif nearest_aspect(self.strangers[0].quad, self.frame.size) in STANDARD_ASPECTS:
-            # Wider than high, and in a standard format: one page.
-            return
         # The two pages of an open passport, or two cards side by side, can be outlined as one.
         for half in _halves(self.strangers[0].quad) if self.strangers else ():
             if self.recognize(half):

@@ -17,6 +17,13 @@ CLOSE_UP_MARGIN = 0.2
 _SMALLEST_SHARE = 0.003
 _MOST_DOCUMENTS = 3
 _ASKEW = 0.2
+# ICAO 9303's cards and passport pages.
+STANDARD_ASPECTS = np.array([85.6 / 54, 125 / 88])
+# How far from both an outline's aspect may be. Most that ended at a shadow were 15% off or more.
+_MISFIT = 0.1
+_WITHIN = 0.8
+# The confidence from which something that is of no enrolled type counts as a document.
+SURE_OUTLINE = 0.85
 _PARTS = ((0.5, 0.5), (0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7))
 _PART_SIZE = 0.55
 # Between a card's 1.59 and a passport page's 1.42, neither of which is 10% from it.
@@ -71,9 +78,44 @@ def _search(frame: Pyramid, view: Image, window: Quad, network: Network) -> list
                 break
             rough, outline = outline, look_closer(frame, outline.quad, network)
         if outline:
-            outline = _squared(frame, outline, network)
+            outline = _squared(frame, _unshaded(frame, outline, network), network)
             outlines.append(Outline(_completed(outline.quad, frame.quad[2]), outline.confidence))
-    return sorted(outlines, key=lambda outline: -outline.confidence)
+    whole = [one for one in outlines if not any(_is_piece(one, other, frame.size) for other in outlines)]
+    return sorted(whole, key=lambda outline: -outline.confidence)
+
+
+def _is_piece(one: Outline, other: Outline, size: tuple[int, int]) -> bool:
+    """Stripes of shadow can part a document, and each piece then looks like one."""
+    return (
+        other.confidence >= SURE_OUTLINE
+        and _misfit(other.quad, size) < _MISFIT <= _misfit(one.quad, size)
+        and geometry.shared_area(one.quad, other.quad) > _WITHIN * geometry.area(one.quad)
+    )
+
+
+def _unshaded(frame: Pyramid, outline: Outline, network: Network) -> Outline:
+    """A quad in no document's format may end at a hard shadow: look again in even light."""
+    if _misfit(outline.quad, frame.size) < _MISFIT:
+        return outline
+
+    def in_even_light(views: Array) -> Array:
+        return network(_evenly_lit(views[0])[None])
+
+    rough = look_closer(frame, outline.quad, in_even_light)
+    again = rough and look_closer(frame, rough.quad, in_even_light)
+    return again if again and _misfit(again.quad, frame.size) < _MISFIT else outline
+
+
+def _misfit(quad: Quad, size: tuple[int, int]) -> float:
+    return float(np.abs(np.log(geometry.estimate_aspect(quad, size) / STANDARD_ASPECTS)).min())
+
+
+def _evenly_lit(view: Image) -> Image:
+    # Closing takes out the print, and leaves a shadow's edge where it is.
+    brightest = cv2.max(cv2.max(view[..., 0], view[..., 1]), view[..., 2])
+    paper = cv2.morphologyEx(brightest, cv2.MORPH_CLOSE, np.ones((31, 31), np.uint8)) + np.float32(4)
+    gain = cv2.pow((float(np.percentile(paper[::4, ::4], 90)) / paper).clip(1, 4), 0.8)
+    return cv2.multiply(view, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
 
 
 def _squared(frame: Pyramid, outline: Outline, network: Network) -> Outline:

@@ -10,11 +10,11 @@ from intaglio.documents import geometry
 from intaglio.simulator import scene
 from intaglio.simulator.backgrounds import background
 from intaglio.simulator.camera import Camera
-from intaglio.simulator.designs import word
+from intaglio.simulator.designs import Design, word
 from intaglio.simulator.portraits import draw_portrait
 from intaglio.simulator.pose import Pose
 from tests.media.forms import encoded
-from tests.rig.documents import CARD, PASSPORT, UNKNOWN, artwork
+from tests.rig.documents import CARD, PASSPORT, UNKNOWN, artwork, observed
 from tests.rig.judging import gist, verify
 
 SIZE = (1200, 1600)
@@ -78,6 +78,15 @@ def test_an_open_passport_is_judged_by_its_data_page(seed, judge):
 
     assert opened.document.type == PASSPORT.name
     assert gist(opened) == gist(judge(on_a_table((page, 0.2), seed=seed)))
+
+
+@pytest.mark.parametrize(("turn", "seed"), [("90", 2), ("270", 6), ("mirrored and turned", 10)])
+def test_an_open_passport_with_a_printed_facing_page_is_recognized_on_its_side(turn, seed, sample_release):
+    page = artwork(PASSPORT)
+    facing = cv2.resize(artwork(Design(50 + seed))[:, 400:], page.shape[1::-1])
+    image = np.ascontiguousarray(TURNS[turn](on_a_table((np.vstack([facing, page]), 0), seed=seed)))
+
+    assert observed(image, sample_release).facts.type.name == PASSPORT.name
 
 
 def test_a_slightly_curved_page_is_the_same(judge):

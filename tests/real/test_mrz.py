@@ -15,7 +15,15 @@ def test_a_passport_that_is_not_enrolled_is_named_by_its_zone(state):
     result = intaglio.verify(min((DATA / "dlc2021_gray" / f"{state.lower()}_passport").glob("01.*")))
 
     assert (result.document.type, result.document.kind, result.document.country) == (None, "passport", state)
-    assert "mrz_invalid" not in result.reasons
+    assert all(result.checks["mrz"].details["check_digits"].values())
+
+
+@pytest.mark.parametrize("frame", ["01.cg0001_000051", "01.cg0001_000156", "01.cg0002_000343"])
+def test_stripes_of_shadow_do_not_cut_a_passport_short(frame):
+    result = intaglio.verify(DATA / "dlc2021_gray" / "aze_passport" / f"{frame}.jpg")
+
+    assert len(result.captures) == 1
+    assert all(result.checks["mrz"].details["check_digits"].values())
 
 
 def test_a_card_without_a_zone_on_its_front_is_skipped():
