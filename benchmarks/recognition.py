@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Annotated, get_args
 
@@ -12,7 +13,8 @@ import numpy as np
 import typer
 
 from benchmarks.papers._photos import photos
-from intaglio.checks import quality
+from intaglio.checks import mrz, quality
+from intaglio.checks.contract import Subject
 from intaglio.documents import geometry
 from intaglio.documents.enrollment import enroll, prepare
 from intaglio.documents.importing import read_folder
@@ -63,6 +65,13 @@ def advice(observation: Observation) -> list[Reason]:
     return [
         reason for reason, value in quality.signals(observation.stills[0].quality).items() if value >= 0.5
     ]
+
+
+def _zone_is_unread(observation: Observation, release: Release) -> bool:
+    if not (observation.facts.type and observation.facts.type.has_mrz):
+        return False
+    zone = mrz.CHECK.measure(Subject(observation, None, release.bundle, date.today()))
+    return zone is None or zone.signals[Reason.MRZ_UNREADABLE] > 0
 
 
 @app.command()
@@ -119,7 +128,8 @@ def _measure(captures: Sequence[LabelledCapture], release: Release, apart: str) 
             outcomes = {"not enrolled: given a type": bool(named), "not enrolled: IoU of 0.9": located}
         outcomes["a second document reported"] = bool(others)
         if capture.label == "genuine" and ((true >= 0) & (true <= pixels.shape[1::-1])).all():
-            outcomes["genuine and fully visible: retry"] = bool(advice(seen))
+            unread = _zone_is_unread(seen, release)
+            outcomes["genuine and fully visible: retry"] = bool(advice(seen)) or unread
         for name, happened in outcomes.items():
             events[name].append((bool(happened), capture.group))
     print(f"{len(release.catalog.versions)} types: {1000 * np.mean(seconds):.0f} ms a frame, decoded")

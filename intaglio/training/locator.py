@@ -18,7 +18,7 @@ from intaglio.inference.networks.locator import build
 from intaglio.simulator import scene
 from intaglio.simulator.backgrounds import background, drop_object
 from intaglio.simulator.camera import compressed
-from intaglio.simulator.noise import log_uniform, random_color, smooth_field
+from intaglio.simulator.noise import log_uniform, random_color
 from intaglio.simulator.photos import stage
 from intaglio.simulator.portraits import draw_portrait
 from intaglio.simulator.pose import Pose
@@ -33,7 +33,6 @@ STEPS = 2400
 BATCH = 16
 VARIANTS = 8
 
-_SHADED_SHARE = 0.35
 _SIZES = ((288, 512), (288, 512), (384, 512), (512, 384), (512, 288), (400, 400))
 _LABELS: tuple[PhotoLabel, ...] = ("genuine", "genuine", "genuine", "print_gray", "print_gray", "screen")
 Example = tuple[Image, list[Quad]]
@@ -168,17 +167,6 @@ def _views(image: Image, quads: list[Quad], rng: np.random.Generator) -> Iterato
         yield close_up(frame, window), seen_through(window)
 
 
-def _shaded(image: Image, rng: np.random.Generator) -> Image:
-    """Hard shadows, as of a window frame or of the phone, whose edges are plainer than the document's."""
-    y, x = np.mgrid[0:1:96j, 0:1:96j]
-    turn = rng.integers(2) * np.pi / 2 + rng.normal(0, rng.choice([0.08, 1]))
-    across = x * np.cos(turn) + y * np.sin(turn) + rng.exponential(0.01) * smooth_field(rng, (96, 96), (4, 4))
-    wave = np.sin(2 * np.pi * across / log_uniform(rng, 0.15, 2.5) + rng.uniform(0, 7)) + rng.normal(0, 0.3)
-    shadow = cv2.GaussianBlur(np.clip(wave * log_uniform(rng, 2, 25), 0, 1), (0, 0), 0.7)[..., None]
-    gains = rng.uniform(0.95, 1.25) * (rng.uniform(0.2, 0.75) * np.exp(rng.normal(0, 0.07, 3))) ** shadow
-    return scene.illuminate(image, cv2.resize(gains.astype(np.float32), image.shape[1::-1]))
-
-
 def _augmented(example: Example, rng: np.random.Generator) -> tuple[Image, Array]:
     """The image turned, mirrored and recolored, and what the network should answer."""
     image, quads = example
@@ -191,8 +179,6 @@ def _augmented(example: Example, rng: np.random.Generator) -> tuple[Image, Array
         log_uniform(rng, 0.05, 1) if rng.random() < 0.1 else rng.uniform(0.8, 1.25)
     )
     image = cv2.transform(np.ascontiguousarray(image), gains * (vivid * np.eye(3) + (1 - vivid) / 3))
-    if rng.random() < _SHADED_SHARE:
-        image = _shaded(image, rng)
     target = np.zeros((3, INPUT_SIZE // 4, INPUT_SIZE // 4), np.float32)
     for quad in quads:
         inside = geometry.resize(scene.polygon(image, quad), *target.shape[1:]) / 255

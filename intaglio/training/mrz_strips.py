@@ -3,14 +3,12 @@
 Every range here is a guess at "somewhat worse than real", checked by eye against real strips.
 """
 
-from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from intaglio.arrays import Array, Gray
 from intaglio.checks.mrz.alphabet import (
@@ -19,23 +17,23 @@ from intaglio.checks.mrz.alphabet import (
     FLIPPED,
     MIRRORED,
     NOTHING,
-    PITCH,
     STRIDE,
     STRIP_HEIGHT,
     TURNED,
 )
 from intaglio.documents.geometry import halve
+from intaglio.training.mrz_typefaces import CELL, GLYPH_HEIGHT, load_font, smooth, typeface
 
 CELLS = 20
 IGNORED = -100
 # Strips are drawn at twice their size and then halved, as they are when cut from a document.
-CELL, HEIGHT, WIDTH = 2 * PITCH, 2 * STRIP_HEIGHT, 2 * PITCH * CELLS
-GLYPH_HEIGHT = 36
+HEIGHT, WIDTH = 2 * STRIP_HEIGHT, CELL * CELLS
 TYPEFACES = 400
-OCR_B_SHARE = 0.9
 PROSE_SHARE = 0.07
 WRONG_WAY_SHARE = 0.1
 ROUND_SHARE = 0.12
+REFLECTION_SHARE = 0.4
+GAMMA = 2.2
 # The hard pairs come up more often than the other characters.
 RUNS = (
     "0123456789",
@@ -56,57 +54,6 @@ class Example(NamedTuple):
     """(columns, 2), zero where there is no character."""
 
 
-@cache
-def _font(name: str, size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    if name == "Aileron":
-        return ImageFont.load_default(size)
-    folder = (
-        files("intaglio.simulator") / "fonts"
-        if name == "OCRB.otf"
-        else files("matplotlib") / "mpl-data/fonts/ttf"
-    )
-    return ImageFont.truetype(str(folder / name), size)
-
-
-@cache
-def _master(name: str) -> Array:
-    """The alphabet and a space in one row, at four times a strip's size."""
-    sheet = Image.new("L", (2 * CELL * (NOTHING + 1), 2 * GLYPH_HEIGHT))
-    _, top, _, bottom = _font(name, 100).getbbox("8")
-    font = _font(name, round(100 * 2.1 * CELL / (bottom - top)))
-    for at, character in enumerate(ALPHABET):
-        glyph = Image.new("L", (4 * CELL, 2 * GLYPH_HEIGHT))
-        ImageDraw.Draw(glyph).text((2 * CELL, GLYPH_HEIGHT + 1.05 * CELL), character, 255, font, "ms")
-        left, _, right, _ = glyph.getbbox() or (0, 0, 1, 0)
-        width = min(right - left, round(1.55 * CELL))
-        sheet.paste(
-            glyph.crop((left, 0, right, glyph.height)).resize((width, glyph.height)),
-            ((2 * at + 1) * CELL - width // 2, 0),
-        )
-    return np.asarray(sheet, np.float32) / 255
-
-
-@cache
-def _typeface(number: int) -> Array:
-    """(GLYPH_HEIGHT, characters and a space, CELL) ink: one issuer's cut of the font, and its printer."""
-    rng = np.random.default_rng(number)
-    others = ["DejaVuSansMono.ttf", "DejaVuSans.ttf", "Aileron"]
-    master = _master("OCRB.otf" if rng.random() < OCR_B_SHARE else str(rng.choice(others)))
-    rows, columns = np.indices(master.shape, np.float32)
-    columns += (columns % (2 * CELL) - CELL) * rng.uniform(-0.1, 0.16)
-    bends = _smooth(rng, master.shape, 24), _smooth(rng, master.shape, 24)
-    amount = rng.uniform(0, 1.2)
-    bent = cv2.remap(master, columns + amount * bends[0], rows + amount * bends[1], cv2.INTER_LINEAR)
-    spread = cv2.GaussianBlur(bent, (0, 0), 2) + rng.uniform(0, 0.08) * _smooth(rng, master.shape, 4)
-    ink = np.clip((spread - rng.uniform(0.2, 0.66)) * 6 + 0.5, 0, 1)
-    return np.uint8(255 * halve(ink)).reshape(GLYPH_HEIGHT, -1, CELL)
-
-
-def _smooth(rng: Generator, shape: tuple[int, ...], grain: float) -> Array:
-    coarse = rng.standard_normal((int(shape[0] / grain) + 2, int(shape[1] / grain) + 2), np.float32)
-    return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_LINEAR)
-
-
 def _text(rng: Generator, length: int) -> Array:
     text = ""
     while len(text) < length:
@@ -123,7 +70,9 @@ def _prose(rng: Generator, height: int, width: int) -> Gray:
     name = rng.choice(["Aileron", "DejaVuSans.ttf", "DejaVuSerif.ttf", "DejaVuSans-Bold.ttf"])
     text = "".join(PROSE[at] for at in rng.integers(len(PROSE), size=45))
     text = text.upper() if rng.random() < 0.3 else text
-    ImageDraw.Draw(sheet).text((0, height / 2), text, 255, _font(str(name), int(rng.integers(14, 36))), "lm")
+    ImageDraw.Draw(sheet).text(
+        (0, height / 2), text, 255, load_font(str(name), int(rng.integers(14, 36))), "lm"
+    )
     return np.asarray(sheet)
 
 
@@ -136,8 +85,8 @@ def _ink(rng: Generator) -> tuple[Array, Array, Array]:
     elif rng.random() < 0.6:
         lines[:, -rng.integers(3, 11) :] = NOTHING
     lines[[0, 2]] = np.where(rng.random((2, 1)) < 0.4, NOTHING, lines[[0, 2]])
-    typeface, gap = _typeface(int(rng.integers(TYPEFACES))), int(rng.integers(0, 16))
-    rows = [typeface[:, line].reshape(GLYPH_HEIGHT, -1) for line in lines]
+    glyphs, gap = typeface(int(rng.integers(TYPEFACES))), int(rng.integers(0, 16))
+    rows = [glyphs[:, line].reshape(GLYPH_HEIGHT, -1) for line in lines]
     labels = lines[1]
     if rng.random() < PROSE_SHARE:
         rows[1], labels = _prose(rng, *rows[1].shape), np.full(length, NOTHING)
@@ -188,17 +137,34 @@ def _paper(rng: Generator) -> Array:
             int(rng.integers(120)),
             int(rng.integers(1, 12)),
         )
-    return 1 - pattern / np.float32(255) + rng.exponential(0.03) * _smooth(rng, shape, rng.uniform(2, 9))
+    return 1 - pattern / np.float32(255) + rng.exponential(0.03) * smooth(rng, shape, rng.uniform(2, 9))
+
+
+def _reach(rng: Generator) -> Array:
+    """The distance from the middle of an oval somewhere on the strip: 1 at its rim."""
+    down, across = np.ogrid[:HEIGHT, :WIDTH]
+    return np.hypot(
+        (across - rng.uniform(0, WIDTH)) / rng.uniform(15, 90),
+        (down - rng.uniform(-20, HEIGHT + 20)) / rng.uniform(20, 80),
+    ).astype(np.float32)
 
 
 def _cover(rng: Generator) -> Array:
-    """The opacity of a reflection or a finger."""
-    down, across = np.ogrid[:HEIGHT, :WIDTH]
-    reach = np.hypot(
-        (across - rng.uniform(0, WIDTH)) / rng.uniform(15, 90),
-        (down - rng.uniform(-20, HEIGHT + 20)) / rng.uniform(20, 80),
+    """The opacity of a finger, or of a patch of light."""
+    return np.clip((1 - _reach(rng)) * rng.uniform(1, 8), 0, rng.uniform(0.6, 1.5)).clip(0, 1)
+
+
+def _reflected(rng: Generator, scene: Array) -> Array:
+    """A lamp on the laminate: a veil at its rim, burnt out in its middle, torn by the foil's grain."""
+    shape = HEIGHT, WIDTH
+    grain = cv2.resize(
+        smooth(rng, (HEIGHT, int(WIDTH * rng.uniform(0.4, 2))), rng.uniform(3, 12)), shape[::-1]
     )
-    return np.clip((1 - reach) * rng.uniform(1, 8), 0, rng.uniform(0.6, 1.5)).clip(0, 1).astype(np.float32)
+    torn = np.exp(rng.uniform(0, 0.5) * grain + rng.uniform(0, 0.4) * smooth(rng, shape, 24))
+    ragged = 1 - _reach(rng) / 1.3 + rng.uniform(0, 0.3) * smooth(rng, shape, 20)
+    lamp = (1 + np.tanh(ragged * rng.uniform(1, 6))) / 2 * rng.uniform(0.15, 1.3) * float(scene.mean()) / 200
+    light = (scene.clip(0) / 255) ** GAMMA + lamp * torn
+    return 255 * cv2.GaussianBlur(light, (0, 0), rng.uniform(0.3, 2)).clip(0, 1.5) ** (1 / GAMMA)
 
 
 def _camera(rng: Generator, scene: Array) -> Gray:
@@ -223,16 +189,20 @@ def _camera(rng: Generator, scene: Array) -> Gray:
 
 def example(rng: Generator) -> Example:
     ink, classes, offsets = _ink(rng)
-    wear = 1 - rng.exponential(0.08) * np.abs(_smooth(rng, ink.shape, rng.uniform(3, 30)))
+    wear = 1 - rng.exponential(0.08) * np.abs(smooth(rng, ink.shape, rng.uniform(3, 30)))
     scene = _paper(rng) * (1 - ink * wear * rng.uniform(0.4, 0.95)) * rng.uniform(60, 260)
     if rng.random() < 0.35:
-        shadow = np.clip(_smooth(rng, ink.shape, 120) * rng.uniform(1, 10), 0, 1)
+        shadow = np.clip(smooth(rng, ink.shape, 120) * rng.uniform(1, 10), 0, 1)
         scene *= 1 - rng.uniform(0.2, 0.7) * shadow
-    if rng.random() < 0.25:
+    if rng.random() < 0.2:
         cover = _cover(rng)
         scene += cover * (rng.choice([270, rng.uniform(20, 230)]) - scene)
         hidden = cover[HEIGHT // 4 : -HEIGHT // 4, STRIDE :: 2 * STRIDE].min(axis=0) > 0.97
         classes = np.where(hidden, NOTHING, classes)
+    if rng.random() < REFLECTION_SHARE:
+        scene = _reflected(rng, scene)
+        darkest = cv2.erode(scene, np.ones((HEIGHT // 2, CELL), np.uint8))
+        classes = np.where(darkest[HEIGHT // 2, STRIDE :: 2 * STRIDE] > 255, NOTHING, classes)
     phase = np.c_[np.cos(2 * np.pi * offsets), np.sin(2 * np.pi * offsets)] * (classes != NOTHING)[:, None]
     classes = np.where(np.abs(offsets) < 0.36, classes, IGNORED)
     return Example(_camera(rng, scene.astype(np.float32)), classes, phase.astype(np.float32))

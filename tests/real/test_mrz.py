@@ -31,3 +31,16 @@ def test_a_card_without_a_zone_on_its_front_is_skipped():
 
     assert result.document is not None
     assert result.checks["mrz"].outcome == "skipped"
+
+
+def test_a_reflection_on_the_optional_data_alone_does_not_spoil_the_zone():
+    zone = intaglio.verify(DATA / "midv500" / "mda_passport" / "34_03.jpg").checks["mrz"]
+
+    assert (zone.details["number"], zone.details["check_digits"]["composite"]) == ("AA0000000", None)
+
+
+@pytest.mark.parametrize("frame", ["41_02", "41_07"])
+def test_digits_that_a_reflection_has_erased_are_not_guessed(frame):
+    zone = intaglio.verify(DATA / "midv500" / "srb_passport" / f"{frame}.jpg").checks["mrz"]
+
+    assert (zone.outcome, zone.details["country"]) == ("inconclusive", "SRB")

@@ -17,6 +17,9 @@ LOOK_ALIKES = tuple(zip("00012568", "ODQIZSGB", strict=True))
 # How likely a layout finds a gap in a line, each place in that gap (one finger hides many), and a
 # forbidden character. Like the limits below, these were set by reasoning and tried on development frames.
 GAP, HIDDEN, FORBIDDEN = 0.02, 0.9, 0.01
+# In numbers and optional data, how much rarer a letter is than the recognizer expects: about four in five of
+# their characters are digits, against half in its training. Issuers shun the O, which would pass for a zero.
+LETTER_AMONG_DIGITS, O_AMONG_DIGITS = 0.25, 0.1
 # The grids of two lines are counted across the margin apart, and differ by up to this many places.
 SLIP = 3
 # Blocks with this many clear characters against the syntax follow another layout. An altered zone has fewer.
@@ -26,6 +29,9 @@ READ, CLEAR = 0.7, 0.97
 # Check digits choose among readings that are at least this likely beside the best: all that are not clear.
 PLAUSIBLE = 1 - CLEAR
 MOST_READINGS = 64
+# One wrong reading in ten holds by chance. So the chosen one must be this likely before any check digit is
+# heard: of 1,548 real zones under a simulated reflection, most that were misread were below 0.15.
+LIKELY = 0.2
 # So many letters of the names and nationality may stay unread: a scratch should not turn a person away.
 MOST_UNREAD_LETTERS = 2
 # And so many of the optional data, the width of a thumb: number and dates have their own check digits.
@@ -109,6 +115,16 @@ def _syntax(layout: Layout) -> Array:
     return meaning
 
 
+@cache
+def _prior(layout: Layout) -> Array:
+    """(characters, NOTHING + 1) weights. A number's first two places often hold letters."""
+    prior = np.ones((len(layout.marks), NOTHING + 1))
+    free = np.flatnonzero([mark in "dop" for mark in layout.marks])
+    prior[free[2:], ALPHABET.index("A") : FILLER] = LETTER_AMONG_DIGITS
+    prior[free, ALPHABET.index("O")] = O_AMONG_DIGITS
+    return prior
+
+
 def align(lines: Sequence[Array]) -> Aligned | None:
     """The layout that explains the lines best, or None when they are not TD1, TD2 or TD3."""
     fits = [
@@ -118,8 +134,8 @@ def align(lines: Sequence[Array]) -> Aligned | None:
     ]
     # The code's first letter counts extra: a passport with its right end hidden is as long as a TD2 card.
     _, aligned = max(fits, key=lambda fit: fit[0] + 2 * np.log(FORBIDDEN) * _forbidden(fit[1])[0])
-    foreign = _forbidden(aligned) > READ
-    return None if foreign[0] or foreign.sum() >= FOREIGN_CHARACTERS else aligned
+    foreign = _forbidden(aligned)
+    return None if foreign[0] > CLEAR or (foreign > READ).sum() >= FOREIGN_CHARACTERS else aligned
 
 
 def _forbidden(aligned: Aligned) -> Array:
@@ -196,6 +212,7 @@ def _by_syntax(aligned: Aligned) -> Array:
         1 - syntax.sum(axis=2)
     )
     cells[:, NOTHING] = aligned.cells[:, NOTHING]
+    cells *= _prior(aligned.layout)
     cells /= cells.sum(axis=1, keepdims=True)
     # Three fillers end the names, so a reflection on the rest of that line hides nothing.
     names = np.flatnonzero([mark == "n" for mark in aligned.layout.marks])
@@ -226,7 +243,7 @@ def _by_check_digits(layout: Layout, cells: Array) -> Array:
         if len(readings) > MOST_READINGS:
             return cells
     holding = [each for each in readings if _adds_up(layout, _spell(each[1]))]
-    if not holding:
+    if not any(cells[doubtful, characters[doubtful]].prod() >= LIKELY for _, characters in holding):
         return cells
     shares = np.zeros_like(cells)
     for likelihood, characters in holding:

@@ -40,6 +40,20 @@ def test_a_check_digit_settles_a_doubt_even_against_the_likelier_reading():
     assert reading.is_conclusive
 
 
+def test_a_doubtful_round_in_a_number_is_a_zero_and_a_clear_o_stays():
+    zeros, letters = (zones.passport(number=start + "8902C31") for start in ("00", "OO"))
+    doubt = {"O": 0.6, "0": 0.4}
+
+    assert read(seen(zeros, {(1, 0): doubt, (1, 1): doubt})).text == "".join(zeros)
+    assert read(seen(letters)).text == "".join(letters)
+
+
+def test_a_check_digit_does_not_pick_among_guesses_where_two_errors_could_cancel():
+    doubts = {(1, 1): {"1": 0.8, "8": 0.1, "_": 0.1}, (1, 2): {"9": 0.3, "6": 0.25, "5": 0.25, "_": 0.2}}
+
+    assert not read(seen(zones.TD3, doubts)).is_conclusive
+
+
 def test_a_clear_character_is_not_bent_to_make_a_check_digit_fit():
     reading = read(seen(zones.TD3, {(1, 1): {"3": 0.99, "8": 0.01}}))
 
