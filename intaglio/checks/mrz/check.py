@@ -1,19 +1,24 @@
 """The `mrz` check, and finding a zone for enrollment."""
 
 from dataclasses import asdict, dataclass
+from functools import reduce
 
+import cv2
+import numpy as np
 from pydantic import JsonValue
 
 from intaglio.arrays import Box, Image
 from intaglio.checks.contract import Check, Subject
 from intaglio.checks.mrz import icao
-from intaglio.checks.mrz.reading import Aligned, Reading, align, read, vote
+from intaglio.checks.mrz.reading import READ, Aligned, Reading, align, read, vote
 from intaglio.checks.mrz.recognition import Pose, recognize
 from intaglio.findings import Measurement
 from intaglio.inference.bundle import Bundle
 from intaglio.reasons import Reason
 
 NETWORK = "mrz"
+# Undoes a camera's flattening of the highlights. The power was chosen on one real reflection.
+_HIGHLIGHTS = (255 * (1 - np.linspace(1, 0, 256) ** 0.25)).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -34,17 +39,35 @@ def find_zone(document: Image, bundle: Bundle) -> Zone | None:
 
 def read_zone(subject: Subject) -> Reading | None:
     """A clip's stills vote, best first, until the zone holds or all have been heard."""
-    enrolled = subject.observation.facts.type is not None
     views: list[Aligned] = []
     reading = None
     for still in subject.observation.stills:
-        sighted = recognize(still.document, subject.bundle.network(NETWORK), upright=enrolled)
-        if aligned := sighted and align(sighted.lines):
+        if aligned := _view(still.document, subject):
             views.append(aligned)
             reading = read(vote(views))
             if reading.holds and reading.is_conclusive and icao.UNREAD not in reading.text:
                 break
-    return reading
+    if reading is None or reading.is_conclusive:
+        return reading
+    return _under_the_glare(reading, subject) or reading
+
+
+def _view(document: Image, subject: Subject) -> Aligned | None:
+    enrolled = subject.observation.facts.type is not None
+    sighted = recognize(document, subject.bundle.network(NETWORK), upright=enrolled)
+    return align(sighted.lines) if sighted else None
+
+
+def _under_the_glare(first: Reading, subject: Subject) -> Reading | None:
+    """A second look at the highlights. It may fill gaps, but neither change what was read nor accuse."""
+    # A reflection burns out the darkest channel last.
+    darkest = reduce(cv2.min, cv2.split(subject.observation.stills[0].document))
+    aligned = _view(cv2.cvtColor(cv2.LUT(darkest, _HIGHLIGHTS), cv2.COLOR_GRAY2RGB), subject)
+    if aligned is None or aligned.layout is not first.layout:
+        return None
+    second = read(aligned)
+    agrees = all(first.text[at] == second.text[at] for at in np.flatnonzero(first.confidence >= READ))
+    return second if agrees and second.holds and second.is_conclusive else None
 
 
 def measure(subject: Subject) -> Measurement | None:

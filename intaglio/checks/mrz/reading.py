@@ -223,7 +223,7 @@ def _by_syntax(aligned: Aligned) -> Array:
 
 
 def _by_check_digits(layout: Layout, cells: Array) -> Array:
-    """Shares each doubt out among the plausible readings that hold. If none does, nothing changes."""
+    """Settles each doubt by the plausible reading that holds. If none does, nothing changes."""
     best = _likeliest(cells)
     odds = cells / np.maximum(cells.max(axis=1, keepdims=True), 1e-9)
     plausible = (odds >= PLAUSIBLE) & np.array([mark in icao.CHECKED for mark in layout.marks])[:, None]
@@ -248,6 +248,8 @@ def _by_check_digits(layout: Layout, cells: Array) -> Array:
     shares = np.zeros_like(cells)
     for likelihood, characters in holding:
         shares[doubtful, characters[doubtful]] += likelihood / sum(each for each, _ in holding)
+    # Check digits are blind to 0 for U and to 6 for G. Where two readings hold, neither is taken.
+    shares[shares < CLEAR] = 0
     settled = cells.copy()
     settled[doubtful] = (shares * (cells * plausible).sum(axis=1, keepdims=True))[doubtful]
     return settled

@@ -137,6 +137,16 @@ def test_a_reflection_on_the_optional_data_is_reported_but_asks_for_no_other_pho
     assert set(found.personal["optional_data"]) == {"?"}
 
 
+def test_digits_that_a_reflection_leaves_in_one_channel_alone_are_read():
+    clean = page(zones.passport())
+    burnt = 255 - (1 - clean / 226) * (2, 0, 0)
+    veil = np.exp(-(((np.arange(900) - 140) / 90) ** 4))[:, None]
+
+    document = np.round(clean + veil * (burnt - clean)).astype(np.uint8)
+
+    assert measure(document).personal["number"] == "L898902C3"
+
+
 def test_the_frames_of_a_clip_vote():
     found = measure(*(with_glare(page(zones.passport()), left) for left in (150, 330)))
 

@@ -54,6 +54,10 @@ def test_a_check_digit_does_not_pick_among_guesses_where_two_errors_could_cancel
     assert not read(seen(zones.TD3, doubts)).is_conclusive
 
 
+def test_a_doubt_that_check_digits_are_blind_to_is_not_settled():
+    assert not read(seen(zones.TD3, {(1, 5): {"U": 0.96, "0": 0.04}})).is_conclusive
+
+
 def test_a_clear_character_is_not_bent_to_make_a_check_digit_fit():
     reading = read(seen(zones.TD3, {(1, 1): {"3": 0.99, "8": 0.01}}))
 
