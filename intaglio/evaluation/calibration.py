@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from intaglio.decision.outcomes import ABSTENTIONS, strongest_attack
 from intaglio.decision.policy import ATTACK_CHECKS, Curve, Policy, PolicySet, Target, Thresholds
-from intaglio.evaluation.fitting import fit_curve, fit_thresholds
+from intaglio.evaluation.fitting import fit_curves, fit_thresholds
 from intaglio.evaluation.labels import Label
 from intaglio.evaluation.rates import Sample, groups_needed
 from intaglio.evaluation.trials import MEANT_FOR, Trial
@@ -74,7 +74,9 @@ def calibrate(
     trials: Sequence[Trial], present: PolicySet, bundle: str, targets: Mapping[str, Target]
 ) -> Calibration:
     """Sets the thresholds of the policies in `targets`; all else stays as in `present`."""
-    curves = {check: curve for check in ATTACK_CHECKS if (curve := _curve(trials, check))}
+    curves = {
+        check: curve for each in defenses(Policy()) for check, curve in _curves(trials, each.checks).items()
+    }
     policies, shortfalls, notes, fitted = {}, [], [], 0
     for name, policy in present.policies.items():
         target = targets.get(name, policy.target)
@@ -140,18 +142,14 @@ def _raw_scores(trial: Trial, checks: Collection[CheckName], policy: Policy) -> 
     return scores
 
 
-def _curve(trials: Sequence[Trial], check: CheckName) -> Curve | None:
+def _curves(trials: Sequence[Trial], checks: Sequence[CheckName]) -> dict[CheckName, Curve]:
     policy = Policy()
+    # Sorted, so that of a file's several documents each check's highest score stays.
     good, bad = (
-        [
-            (raw, t.group)
-            for t in trials
-            if t.capture.label in labels
-            for _, raw in _raw_scores(t, [check], policy)
-        ]
-        for labels in (("genuine",), MEANT_FOR[check])
+        [(dict(sorted(_raw_scores(t, checks, policy))), t.group) for t in trials if t.capture.label in labels]
+        for labels in ({"genuine"}, {label for check in checks for label in MEANT_FOR[check]})
     )
-    return fit_curve(Sample.by_group(good), Sample.by_group(bad)) if good and bad else None
+    return fit_curves(good, bad)
 
 
 def _samples(

@@ -1,6 +1,7 @@
-"""A probability curve and two thresholds from labelled scores."""
+"""Probability curves and two thresholds from labelled scores."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
@@ -8,6 +9,7 @@ from scipy.optimize import minimize
 from intaglio.arrays import Array
 from intaglio.decision.policy import PROBABILITY_STEP, Curve, Target, log_odds
 from intaglio.evaluation.rates import Sample, groups_needed, upper_bound
+from intaglio.findings import CheckName
 
 # The prior's spread around the identity curve, in log slope and in offset: a few dozen groups
 # outweigh it, and it keeps a sample without overlap from driving the slope to infinity.
@@ -21,19 +23,45 @@ GAP_MARGIN = 1 / 3
 LEAST_TO_FAIL = 0.5
 
 
-def fit_curve(bona_fide: Sample, attacks: Sample) -> Curve:
-    """Logistic regression on the raw scores' log odds. The classes weigh the same, each as the smaller."""
-    good, bad = (np.array([log_odds(raw) for raw in sample.scores]) for sample in (bona_fide, attacks))
-    size = min(bona_fide.size, attacks.size)
+Scored = Sequence[tuple[Mapping[CheckName, float], str]]
+"""Each capture's raw scores, and its group."""
 
-    def loss(parameters: Array) -> float:
-        slope, offset = np.exp(parameters[0]), parameters[1]
-        misfit = bona_fide.weights @ np.logaddexp(0, slope * good + offset)
-        misfit += attacks.weights @ np.logaddexp(0, -slope * bad - offset)
-        return float(size * misfit + np.sum((parameters / PRIOR_SPREAD) ** 2) / 2)
 
-    log_slope, offset = minimize(loss, np.zeros(2), bounds=[(-6, 6), (None, None)]).x
-    return Curve(slope=round(np.exp(log_slope), 4), offset=round(offset, 4))
+def fit_curves(bona_fide: Scored, attacks: Scored) -> dict[CheckName, Curve]:
+    """Logistic regression on the highest of the curves, over the raw scores' log odds.
+
+    Fitted apart, a weak check would give most captures even odds, and so overrule a strong one that clears
+    them. The classes weigh the same, each as the smaller, and so does each group within its class.
+    """
+    good_checks, bad_checks = ({check for raw, _ in side for check in raw} for side in (bona_fide, attacks))
+    if not (checks := sorted(good_checks & bad_checks)):
+        return {}
+    (good, good_weights, good_size), (bad, bad_weights, bad_size) = (
+        _weighted_log_odds(side, checks) for side in (bona_fide, attacks)
+    )
+
+    def loss(flat: Array) -> float:
+        log_slopes, offsets = flat.reshape(2, -1)
+        good_odds, bad_odds = (np.max(np.exp(log_slopes) * odds + offsets, axis=1) for odds in (good, bad))
+        misfit = good_weights @ np.logaddexp(0, good_odds) + bad_weights @ np.logaddexp(0, -bad_odds)
+        return float(
+            min(good_size, bad_size) * misfit + np.sum((flat.reshape(2, -1).T / PRIOR_SPREAD) ** 2) / 2
+        )
+
+    bounds = [(-6, 6)] * len(checks) + [(None, None)] * len(checks)
+    log_slopes, offsets = minimize(loss, np.zeros(len(bounds)), bounds=bounds).x.reshape(2, -1)
+    return {
+        check: Curve(slope=round(np.exp(log_slope), 4), offset=round(offset, 4))
+        for check, log_slope, offset in zip(checks, log_slopes, offsets, strict=True)
+    }
+
+
+def _weighted_log_odds(scored: Scored, checks: Sequence[CheckName]) -> tuple[Array, Array, int]:
+    """A row for each capture that any of the checks scored, the rows' weights, and the number of groups."""
+    scored = [(raw, group) for raw, group in scored if raw.keys() & checks]
+    odds = [[log_odds(raw[check]) if check in raw else -np.inf for check in checks] for raw, _ in scored]
+    sizes = Counter(group for _, group in scored)
+    return np.array(odds), np.array([1 / sizes[group] for _, group in scored]) / len(sizes), len(sizes)
 
 
 def fit_thresholds(bona_fide: Sample, kinds: Sequence[Sample], target: Target) -> tuple[float, float]:

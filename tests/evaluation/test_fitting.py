@@ -6,8 +6,13 @@ from scipy.special import expit, logit
 from scipy.stats import binom, norm
 
 from intaglio.decision.policy import Target, Thresholds
-from intaglio.evaluation.fitting import fit_curve, fit_thresholds
+from intaglio.evaluation.fitting import fit_curves, fit_thresholds
 from intaglio.evaluation.rates import Sample, groups_needed
+
+
+def fit_curve(*classes):
+    scored = ([({"color": raw}, str(n)) for n, raw in enumerate(each.scores)] for each in classes)
+    return fit_curves(*scored)["color"]
 
 
 def sample(scores):
@@ -70,6 +75,17 @@ def test_any_sample_gives_valid_thresholds_that_meet_the_target_on_it(good, bad)
     assert bad.below(pass_below) <= 0.2
     assert good.below(fail_from) >= 0.9
     assert fail_from >= 0.5
+
+
+def test_a_check_that_tells_nothing_does_not_overrule_one_that_does():
+    rng = np.random.default_rng(0)
+    good, bad = (
+        [({"deepqd": expit(rng.normal(mean)), "recapture": expit(rng.normal())}, str(n)) for n in range(300)]
+        for mean in (-2, 2)
+    )
+    curves = fit_curves(good, bad)
+    fused = [max(curves[check].probability(raw) for check, raw in scores.items()) for scores, _ in good]
+    assert np.median(fused) < 0.05
 
 
 def test_the_curve_finds_the_true_probabilities_whatever_the_class_sizes():
