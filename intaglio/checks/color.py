@@ -26,6 +26,9 @@ _FEWEST_CELLS = 200
 # Each pair is (doubtful, failing), set between real gray copies (DLC-2021) and real color
 # documents (MIDV-500, MIDV-Holo), the palest of which have a colorfulness of 0.026.
 _COLORFULNESS = (0.027, 0.022)
+# JPEG keeps color at half the resolution, so under colored light black print gets colored fringes:
+# about this share of the light's own color, on the same real gray copies.
+_FRINGES = 0.018
 _AGREEMENT = (0.27, 0.2)
 _COLOR_KEPT = (0.06, 0.04)
 _SHARE_OF_SPECIMEN = (1.4, 1.1)
@@ -38,12 +41,16 @@ def _cells(document: Image) -> Array:
     return cv2.resize(small, _GRID, interpolation=cv2.INTER_AREA)[_INNER]
 
 
+def _chroma(colors: Array) -> Array:
+    red, green, blue = 2 * np.log(colors + _PEDESTAL).T
+    return np.stack([red - green, blue - (red + green) / 2], axis=1)
+
+
 def _ink_color(cells: Array, usable: Array) -> Array:
     """For each usable cell, the two log color ratios that light and paper do not explain."""
-    red, green, blue = 2 * np.log(cells[usable] + _PEDESTAL).T
-    chroma = np.stack([red - green, blue - (red + green) / 2], axis=1)
+    chroma = _chroma(cells[usable])
     y, x = (2 * np.argwhere(usable) / usable.shape - 1).T
-    tone = red + green + blue
+    tone = 2 * np.log(cells[usable] + _PEDESTAL).sum(axis=1)
     tone = (tone - np.median(tone)) / (tone.std() + 1e-3)
     basis = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y, tone, tone**2, tone * x, tone * y], axis=1)
     weight = np.ones(len(basis))
@@ -79,6 +86,8 @@ def _grayness(document: Image, template: Template | None) -> tuple[float, dict[s
     seen = _ink_color(cells, usable)
     colorfulness = _colorfulness(seen)
     if template is None:
+        cast = float(np.linalg.norm(np.median(_chroma(cells[usable]), axis=0)))
+        colorfulness = max(colorfulness - _FRINGES * cast, 0)
         return suspicion(colorfulness, *_COLORFULNESS), {"colorfulness": colorfulness}
     expected = _ink_color(_cells(template.specimen), usable)
     agreement, of_specimen = _agreement(seen, expected), _colorfulness(expected)

@@ -6,6 +6,7 @@ from intaglio.checks import color
 from intaglio.documents.enrollment import Description, Enrollment, enroll, prepare
 from intaglio.releases import Shelf
 from intaglio.settings import Settings
+from intaglio.simulator.camera import compressed
 from tests.rig.documents import PASSPORT, UNKNOWN, artwork, save, shoot, subject
 
 
@@ -28,6 +29,12 @@ def test_colored_light_neither_hides_a_gray_copy_nor_accuses_the_document(sample
         image = shoot(artwork(design), label, seed=3)[0]
         gains = np.linspace(1, light, image.shape[1])[None] ** 0.5 * np.sqrt(light)
         assert verdict(grayness((image * gains).astype(np.uint8), sample_release)), label
+
+
+def test_the_fringes_that_jpeg_leaves_under_strongly_colored_light_are_not_ink(sample_release):
+    copy = cv2.resize(drained(artwork(UNKNOWN)), (520, 330), interpolation=cv2.INTER_AREA)
+    lit = compressed((copy * np.array([0.8, 0.25, 0.75])).astype(np.uint8), 50)
+    assert grayness(lit, sample_release, cropped=True) > 0.8
 
 
 def test_a_genuine_photo_turned_gray_is_flagged(sample_release):
