@@ -36,7 +36,7 @@ from intaglio.verification import examine
 from service.cli.terminal import console, print_table, progress
 
 TAKES: tuple[ClipLabel, ...] = ("genuine", "genuine", *CLIP_LABELS)
-HOLDERS_PER_DESIGN = 2
+FIRST_SEED, HOLDERS_PER_DESIGN = 700_000, 2
 SCENE, CROP, SECONDS = (1024, 576), (640, 0), 5
 METHODS = ("chromaticity", "embedding alone", "full check")
 
@@ -50,7 +50,9 @@ class Trial(Record):
 def main(
     folder: Path,
     holders: Annotated[int, typer.Option(min=4, help="Each is in 3 genuine clips and 9 attacks.")] = 100,
-    first_seed: Annotated[int, typer.Option(min=0, help="Seeds below 100,000 set the thresholds.")] = 700_000,
+    first_seed: Annotated[
+        int, typer.Option(min=0, help="Seeds below 100,000 set the thresholds.")
+    ] = FIRST_SEED,
 ) -> None:
     folder, seeds = folder.absolute(), range(first_seed, first_seed + holders)
     folder.mkdir(parents=True, exist_ok=True)
@@ -61,30 +63,30 @@ def main(
             report("Filming", done, holders)
             captures += _filmed(folder, seed)
         write_labels(folder / "captures.csv", captures)
-        release = _enrolled(folder, sorted({_design(seed).seed for seed in seeds}), settings)
+        release = enrolled(folder, sorted({design_of(seed).seed for seed in seeds}), settings)
         trials = []
         for done, capture in enumerate(captures):
             report("Examining", done, len(captures))
-            trials.append(_trial(capture, release, settings))
+            trials.append(examined(capture, release, settings))
     _print(trials)
 
 
-def _design(holder_seed: int) -> Design:
+def design_of(holder_seed: int) -> Design:
     return Design(holder_seed // HOLDERS_PER_DESIGN)
 
 
 def _filmed(folder: Path, seed: int) -> Iterator[LabelledCapture]:
-    design = _design(seed)
+    design = design_of(seed)
     for take, label in enumerate(TAKES):
         # Without a pose, an animation cannot be told from a hologram.
         cropped = (seed + take) % 2 == 0 and label != "hologram_animated"
-        path = _clip(folder / f"{seed}-{take}-{label}.mp4", design, seed, label, take, cropped)
+        path = filmed_clip(folder / f"{seed}-{take}-{label}.mp4", design, seed, label, take, cropped)
         yield LabelledCapture(
             path=path, label=label, document_type=design.name, group=str(seed), cropped=cropped
         )
 
 
-def _clip(path: Path, design: Design, holder: int, label: ClipLabel, take: int, cropped: bool) -> Path:
+def filmed_clip(path: Path, design: Design, holder: int, label: ClipLabel, take: int, cropped: bool) -> Path:
     if not path.exists():
         rng = np.random.default_rng([holder, take])
         size, quality = CROP if cropped else SCENE, int(rng.integers(18, 26))
@@ -96,7 +98,7 @@ def _clip(path: Path, design: Design, holder: int, label: ClipLabel, take: int, 
     return path
 
 
-def _enrolled(folder: Path, seeds: list[int], settings: Settings) -> Release:
+def enrolled(folder: Path, seeds: list[int], settings: Settings) -> Release:
     """As an operator would: a specimen and a genuine clip of another holder, and the mask."""
     shelf = Shelf(settings.home)
     base, sides = shelf.default(), []
@@ -104,7 +106,7 @@ def _enrolled(folder: Path, seeds: list[int], settings: Settings) -> Release:
         specimen, mask, clip = (folder / f"{design.name}{end}" for end in (".png", "-mask.png", ".mp4"))
         cv2.imwrite(specimen, artwork.draw(design, Holder.from_seed(design.seed))[..., ::-1])
         cv2.imwrite(mask, hologram_of(design).mask)
-        genuine = (_clip(clip, design, design.seed, "genuine", 0, cropped=True),)
+        genuine = (filmed_clip(clip, design, design.seed, "genuine", 0, cropped=True),)
         wanted = enrollment.Enrollment(
             design.name, (specimen,), enrollment.Description(), mask, genuine, True
         )
@@ -113,7 +115,7 @@ def _enrolled(folder: Path, seeds: list[int], settings: Settings) -> Release:
     return release
 
 
-def _trial(capture: LabelledCapture, release: Release, settings: Settings) -> Trial:
+def examined(capture: LabelledCapture, release: Release, settings: Settings) -> Trial:
     kept = settings.home / "trials" / release.id / f"{capture.path.stem}.json"
     if kept.exists():
         return Trial.model_validate_json(kept.read_bytes())

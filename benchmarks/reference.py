@@ -14,6 +14,7 @@ from skimage.filters import meijering, sato
 
 from benchmarks.papers import classification
 from intaglio.arrays import Array, Gray, Image, Quad
+from intaglio.checks.deepqd import overview_of
 from intaglio.checks.hologram.embedding import cumulative_distances, portrait_regions
 from intaglio.checks.mrz.recognition import recognize
 from intaglio.documents import geometry
@@ -48,7 +49,7 @@ def ridge_responses(gray: Gray) -> tuple[Array, Array]:
 class Reference:
     def __init__(self, release: Release) -> None:
         self._release, self._sift = release, cv2.SIFT_create()
-        self._networks = {name: Eager(release, name) for name in ("deepqd", "hologram", "mrz")}
+        self._networks = {name: Eager(release, name) for name in ("deepqd", "overview", "hologram", "mrz")}
         rows = release.catalog.rows
         pages = [cv2.resize(release.catalog.template(*row).specimen, PAGE) for row in rows]
         self._specimens = {row: self._describe(page, PAGE[0]) for row, page in zip(rows, pages, strict=True)}
@@ -114,6 +115,7 @@ class Reference:
         spectra = np.fft.fft2(patches, axes=(1, 2))
         spectra[:, GUIDE_K:-GUIDE_K, GUIDE_K:-GUIDE_K] = 0
         scores += [np.fft.ifft2(spectra, axes=(1, 2)).real, self._networks["deepqd"](patches)]
+        scores.append(self._networks["overview"](overview_of(image)[None]))
         if self._release.catalog.template(*row).facts.has_mrz:
             recognize(page, self._networks["mrz"], upright=True)
         return scores

@@ -30,21 +30,19 @@ from benchmarks.speed_inputs import simulate
 from db import releases
 from db.records import Records
 from db.settings import RecordSettings
-from intaglio.checks import deepqd, hologram
-from intaglio.checks.contract import Subject
 from intaglio.checks.recapture.ridges import ridge_responses
 from intaglio.documents.enrollment import enroll, prepare
 from intaglio.documents.importing import read_folder
 from intaglio.findings import Side, Submission
 from intaglio.inference.runtime import Network, limit_threads
 from intaglio.media import check_limits
+from intaglio.media.allocator import keep_buffers
 from intaglio.releases import Release
 from intaglio.steps import Job
 from intaglio.verification import Examination, examine
-from workers.settings import WorkerSettings
 
-# What one frame gives each network: the frame, its patches, its portrait, the lines of its zone.
-INPUTS_OF_A_FRAME = {"locator": 1, "deepqd": 12, "hologram": 1, "mrz": 2}
+# What one frame gives each network: the frame, its patches, the frame, its portrait, the lines of its zone.
+INPUTS_OF_A_FRAME = {"locator": 1, "deepqd": 24, "overview": 1, "hologram": 1, "mrz": 2}
 # The peak from `wait4` would include this process, from which the child was forked.
 AS_A_WORKER = """
 import atexit, workers.tasks, service.cli
@@ -181,31 +179,7 @@ def memory(bench: Bench) -> Iterator[str]:
         yield f"peak memory, {kind}: {int(peak) * 1024 / 1e6:.0f} MB"
 
 
-def gpu(bench: Bench) -> Iterator[str]:
-    if not torch.cuda.is_available():
-        yield "GPU: not measured, since PyTorch finds none"
-        return
-    job = bench.verify(bench.files["clip"][0]).job
-    seen, bundle = job.observations[0], job.release.bundle
-    subject = Subject(seen, job.release.catalog.template(*bench.shown(job.media[0])), bundle, date.today())
-    for check in (hologram.CHECK, deepqd.CHECK):
-        inputs = check.prepare(subject)
-        assert inputs is not None
-        waiting = np.concatenate([inputs] * WorkerSettings().gpu_batch)
-        frames = np.array_split(waiting, len(waiting) // INPUTS_OF_A_FRAME[check.name])
-        batched = partial(bundle.network(check.name, "cuda"), waiting)
-        looped = partial(_in_turn, reference.Eager(job.release, check.name, "cuda"), frames)
-        times = replace(bench, repeats=bench.repeats + 8).side_by_side(
-            batched, looped, clock=time.perf_counter
-        )
-        yield against(f"{check.name} on {torch.cuda.get_device_name()}", "eager loop", times)
-    jobs = [bench.job(path) for kind in ("photo", "large", "clip") for path in bench.files[kind]]
-    pairs = [[examine(replace(job, device=device)).result for device in ("cpu", "cuda")] for job in jobs]
-    same = sum((cpu.verdict, cpu.reasons) == (cuda.verdict, cuda.reasons) for cpu, cuda in pairs)
-    yield f"GPU: {same} of {len(pairs)} captures get the CPU's verdict and reasons"
-
-
-ROWS = {row.__name__: row for row in (photo, large, clip, tenfold, ridges, networks, commands, memory, gpu)}
+ROWS = {row.__name__: row for row in (photo, large, clip, tenfold, ridges, networks, commands, memory)}
 Row = StrEnum("Row", list(ROWS))  # type: ignore[misc]
 Files = Annotated[list[Path] | None, typer.Option(exists=True, help="Your own, in place of simulated ones.")]
 
@@ -223,6 +197,7 @@ def main(
 ) -> None:
     """Time the named rows of docs/performance.md."""
     limit_threads(1)
+    keep_buffers()
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as temporary, threadpool_limits(1):
         folder = (inputs or Path(temporary)) / f"seed-{seed}"

@@ -1,11 +1,7 @@
-"""The pixels that `classify` hands to the checks, and their lossless stored form."""
+"""The pixels that `classify` hands to the checks."""
 
-import io
-import json
-from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict, SkipValidation
 
 from intaglio.arrays import Array
@@ -72,26 +68,3 @@ class Observation(Observed):
     stills: tuple[Still, ...] = ()
     """Best first. Empty when there is no document."""
     stack: Stack | None = None
-
-
-def pack(observations: Sequence[Observation]) -> bytes:
-    arrays: dict[str, Any] = {}
-
-    def stash(array: Array) -> dict[str, str]:
-        name = f"array{len(arrays)}"
-        arrays[name] = array
-        return {"$array": name}
-
-    layout = json.dumps([observation.model_dump() for observation in observations], default=stash)
-    buffer = io.BytesIO()
-    np.savez(buffer, layout=np.frombuffer(layout.encode(), np.uint8), **arrays)
-    return buffer.getvalue()
-
-
-def unpack(packed: bytes) -> tuple[Observation, ...]:
-    with np.load(io.BytesIO(packed)) as arrays:
-        layout = json.loads(
-            arrays["layout"].tobytes(),
-            object_hook=lambda node: arrays[node["$array"]] if "$array" in node else node,
-        )
-    return tuple(Observation.model_validate(fields) for fields in layout)

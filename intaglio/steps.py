@@ -69,7 +69,7 @@ def _classify(job: Job) -> Output:
     return output
 
 
-def _subjects(job: Job) -> Iterator[tuple[int, Subject]]:
+def subjects(job: Job) -> Iterator[tuple[int, Subject]]:
     for capture, observation in enumerate(job.observations):
         if observation.stills:
             enrolled = observation.facts.type
@@ -83,7 +83,7 @@ def checking(*checks: Check) -> Run:
     def run(jobs: Sequence[Job]) -> list[Output]:
         outputs = [Output() for _ in jobs]
         for job, output in zip(jobs, outputs, strict=True):
-            for capture, subject in _subjects(job):
+            for capture, subject in subjects(job):
                 for check in checks:
                     output.record(check.name, capture, subject, check.measure(subject))
         return outputs
@@ -96,20 +96,28 @@ def checking_in_batches(check: NetworkCheck) -> Run:
 
     def run(jobs: Sequence[Job]) -> list[Output]:
         outputs = [Output() for _ in jobs]
-        batches: dict[Network, list[tuple[Array, Output, int, Subject]]] = {}
+        batches: dict[Network, list[Array]] = {}
+        waiting = []
         for job, output in zip(jobs, outputs, strict=True):
-            for capture, subject in _subjects(job):
-                if (inputs := check.prepare(subject)) is not None:
-                    network = subject.bundle.network(check.name, job.device)
-                    batches.setdefault(network, []).append((inputs, output, capture, subject))
-        for network, batch in batches.items():
-            answers = network(np.concatenate([inputs for inputs, *_ in batch]))
-            for inputs, output, capture, subject in batch:
-                own, answers = np.split(answers, [len(inputs)])
-                output.record(check.name, capture, subject, check.score(subject, own))
+            for capture, subject in subjects(job):
+                prepared = {name: prepare(subject) for name, prepare in check.inputs.items()}
+                inputs = {name: array for name, array in prepared.items() if array is not None}
+                if len(inputs) == len(prepared):
+                    networks = [subject.bundle.network(name, job.device) for name in inputs]
+                    for network, array in zip(networks, inputs.values(), strict=True):
+                        batches.setdefault(network, []).append(array)
+                    waiting.append((networks, output, capture, subject))
+        answers = {network: _answers(network, batch) for network, batch in batches.items()}
+        for networks, output, capture, subject in waiting:
+            own = (next(answers[network]) for network in networks)
+            output.record(check.name, capture, subject, check.score(subject, *own))
         return outputs
 
     return run
+
+
+def _answers(network: Network, batch: list[Array]) -> Iterator[Array]:
+    return iter(np.split(network(np.concatenate(batch)), np.cumsum([len(inputs) for inputs in batch])))
 
 
 def decide(jobs: Sequence[Job]) -> list[Output]:

@@ -1,10 +1,8 @@
 import shutil
 from datetime import date
 
-import numpy as np
 import pytest
 
-from intaglio import observation
 from intaglio.errors import InputError
 from intaglio.findings import Submission
 from intaglio.folders import Folders
@@ -37,12 +35,6 @@ def test_the_shipped_policies_were_calibrated_for_the_shipped_bundle_which_is_sm
     files = list(release.bundle.path.iterdir())
     assert sum(path.stat().st_size for path in files) <= 25e6
     assert {path.suffix for path in files} <= {".json", ".onnx", ".safetensors", ".npz", ".md"}
-
-
-def test_observations_are_stored_losslessly(sample_release, clip):
-    (seen,) = examined(clip, sample_release).job.observations
-    (restored,) = observation.unpack(observation.pack([seen]))
-    np.testing.assert_equal(restored.model_dump(), seen.model_dump())
 
 
 def test_a_folder_is_fetched_once_and_refused_if_it_was_changed(tmp_path):

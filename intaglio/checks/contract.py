@@ -1,6 +1,6 @@
 """A check is a function from an observation and its document type to a measurement."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -35,10 +35,10 @@ class Check:
 
 @dataclass(frozen=True)
 class NetworkCheck:
-    """Split around the forward pass of the network `name`, so that cases can share a batch."""
+    """Split around the forward passes of its networks, so that cases can share a batch."""
 
     name: CheckName
-    prepare: Callable[[Subject], Array | None]
-    """(n, height, width, 3) uint8 network inputs, or None when the check does not apply."""
-    score: Callable[[Subject, Array], Measurement | None]
-    """Takes the network's (n, ...) outputs."""
+    inputs: Mapping[str, Callable[[Subject], Array | None]]
+    """By network: its (n, height, width, 3) uint8 inputs, or None when the check does not apply."""
+    score: Callable[..., Measurement | None]
+    """Takes the subject, then each network's (n, ...) outputs."""

@@ -1,7 +1,5 @@
 """The classes that `recapture` and `deepqd` both tell apart, and how their logits become signals."""
 
-import numpy as np
-
 from intaglio.arrays import Array
 from intaglio.checks.contract import Subject
 from intaglio.checks.quality import shows_fine_detail
@@ -12,14 +10,10 @@ from intaglio.reasons import Reason
 COPIES = (Reason.SCREEN_RECAPTURE, Reason.PRINTED_COPY, Reason.SCANNED_COPY)
 """Classes 1 to 3. Class 0 is bona fide: a camera looking at the physical document."""
 
-# A scan that was shrunk and recompressed looks like any soft photo, so training leaves real photos
-# at about even odds of being one, while real scans lie 4 and more above that.
-_PRIOR_LOG_ODDS = np.array([0, 0, -2])
 
-
-def measurement(subject: Subject, logits: Array) -> Measurement:
+def measurement(subject: Subject, logits: Array, prior_log_odds: tuple[float, float, float]) -> Measurement:
     """Each kind of copy's probability against bona fide alone, so that two likely kinds do not halve it."""
-    odds = logits[1:] - logits[0] + _PRIOR_LOG_ODDS
+    odds = logits[1:] - logits[0] + prior_log_odds
     signals = dict(zip(COPIES, map(logistic, odds.tolist()), strict=True))
     reliable = any(shows_fine_detail(still.quality) for still in subject.observation.stills)
     return Measurement(signals=signals, reliable=reliable)

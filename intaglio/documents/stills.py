@@ -43,8 +43,8 @@ def outlined(still: Still) -> Image:
 
 def inner_patches(image: Image, quad: Quad) -> Array:
     width, height = geometry.side_lengths(quad)
-    columns, rows = (4, 3) if width >= height else (3, 4)
-    insets = [min(0.5, max(0.16, 0.62 * PATCH_SIZE / side)) for side in (width, height)]
+    columns, rows = (6, 4) if width >= height else (4, 6)
+    insets = [min(0.5, max(0.1, 0.62 * PATCH_SIZE / side)) for side in (width, height)]
     across, down = (
         np.linspace(inset, 1 - inset, count) for inset, count in zip(insets, (columns, rows), strict=True)
     )

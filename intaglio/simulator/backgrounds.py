@@ -93,15 +93,19 @@ def _cloth(rng: np.random.Generator, size: Size) -> Image:
 
 
 def _keyboard(rng: np.random.Generator, size: Size) -> Image:
+    return _askew(keys(rng, (600, 600)), rng, size)
+
+
+def keys(rng: np.random.Generator, size: Size) -> Image:
     shade = int(rng.choice([25, 40, 60, 215]))
-    image = np.full((600, 600, 3), shade // 2, np.uint8)
+    image = np.full((size[1], size[0], 3), shade // 2, np.uint8)
     key = int(rng.uniform(45, 110))
-    for top in range(0, 600, key):
-        for left in range(-int(rng.integers(key)), 600, key):
+    for top in range(0, size[1], key):
+        for left in range(-int(rng.integers(key)), size[0], key):
             cv2.rectangle(image, (left + 4, top + 4), (left + key - 5, top + key - 5), (shade,) * 3, -1)
-            at = ((left + key / 4) / 600, (top + key / 6) / 600)
-            write(image, chr(rng.integers(65, 91)), at, key / 1500, (255 - shade,) * 3)
-    return _askew(image, rng, size)
+            at = ((left + key / 4) / size[0], (top + key / 6) / size[1])
+            write(image, chr(rng.integers(65, 91)), at, key / (2.5 * size[1]), (255 - shade,) * 3)
+    return image
 
 
 def _page(rng: np.random.Generator, size: Size) -> Image:

@@ -32,6 +32,8 @@ class Camera:
     gamma: float
     saturation: float
     quality: int
+    color_blur: float = 1.0
+    """Scales how much noise reduction smears the color."""
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Camera":
@@ -75,7 +77,10 @@ class Camera:
             luma, 1 + self.sharpening, cv2.GaussianBlur(luma, (0, 0), 1.3), -self.sharpening, 0
         )
         luma = cv2.LUT(luma, to_bytes(255 * np.linspace(0, 1, 256) ** self.gamma))
-        chroma = [cv2.GaussianBlur(plane, (0, 0), 0.6 + 1.5 * self.smoothing) for plane in chroma]
+        chroma = [
+            cv2.GaussianBlur(plane, (0, 0), self.color_blur * (0.6 + 1.5 * self.smoothing))
+            for plane in chroma
+        ]
         chroma = [
             cv2.addWeighted(plane, self.saturation, plane, 0, 128 * (1 - self.saturation)) for plane in chroma
         ]
@@ -99,10 +104,10 @@ def filmed(image: Image, quantizer: int) -> Image:
     return frame.to_ndarray(format="rgb24")
 
 
-def harmonic(phase: Array, frequency: float, blur: float) -> Array:
+def harmonic(phase: Array, frequency: float, blur: float, amplitude: float = 1) -> Array:
     """A cosine of `phase` cycles, as a lens and a pixel's area pass it at `frequency` cycles a pixel."""
     passed = np.exp(-2 * (np.pi * frequency) ** 2 * (0.45 * blur**2 + 0.04))
-    return np.float32(passed) * np.cos(np.float32(2 * np.pi) * phase)
+    return np.float32(amplitude * passed) * np.cos(np.float32(2 * np.pi) * phase)
 
 
 def plane_coordinates(quad: Array, aspect: float, size: tuple[int, int]) -> tuple[Array, Array]:

@@ -16,7 +16,7 @@ from intaglio.evaluation.labels import PhotoLabel
 from intaglio.simulator import printers, scene, screens
 from intaglio.simulator.backgrounds import background
 from intaglio.simulator.camera import Camera, Structure
-from intaglio.simulator.noise import grain, random_color, to_bytes
+from intaglio.simulator.noise import grain, log_uniform, to_bytes
 from intaglio.simulator.pose import Pose
 
 Flaw = Literal["blurred", "glare", "too_dark", "cut_off", "too_small"]
@@ -38,13 +38,14 @@ def photograph(
     size: tuple[int, int] = (1080, 1920),
     *,
     pose: Pose | None = None,
+    camera: Camera | None = None,
     flaw: Flaw | None = None,
     harsh: bool = False,
 ) -> Shot:
     """`flaw` spoils the picture past judging. `harsh` allows dim, colored and striped light."""
     staging, optics, attack = rng.spawn(3)
     aspect = artwork.shape[1] / artwork.shape[0]
-    camera = Camera.random(optics)
+    camera = camera or Camera.random(optics)
     pose = _spoiled(pose or Pose.random(optics), flaw, optics, size)
     if label == "scan":
         return _scan(
@@ -100,11 +101,13 @@ def stage(
         center = staging.random(2)
         image = scene.add_glare(image, quad, (center[0], center[1]), staging.uniform(0.04, 0.12), shine)
     if label == "screen":
-        if attack.random() < 0.3:
-            # A file open in a viewer, instead of a replayed photo.
-            scene.blend(image, random_color(attack, (0, 0.1)), scene.polygon(image, expand(quad, 0.5)))
-            scene.lay(image, artwork, quad, shadow=0)
-        return screens.display(image, quad, aspect, attack)
+        margin = log_uniform(attack, 0.06, 1.5)
+        if attack.random() < 0.25:
+            # The artwork open in a viewer, instead of a replayed photo.
+            margin = 0
+            scene.lay(image, artwork, quad, shadow=0, radius=0)
+        room = background(attack, size) if margin < 0.6 else None
+        return screens.display(image, expand(quad, margin * (room is not None)), aspect, room, attack)
     return image, structure
 
 

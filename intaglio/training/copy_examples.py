@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from intaglio.arrays import Array, Image, Quad
@@ -15,21 +16,19 @@ from intaglio.documents.sighting import Sighting
 from intaglio.documents.stills import make_still
 from intaglio.evaluation.labels import LabelledCapture, PhotoLabel
 from intaglio.observation import PATCH_SIZE
-from intaglio.simulator.backgrounds import photograph_crop
-from intaglio.simulator.camera import compressed, filmed
-from intaglio.simulator.clips import film
-from intaglio.simulator.designs import Design, Holder
 from intaglio.simulator.noise import log_uniform
-from intaglio.simulator.photos import photograph
-from intaglio.simulator.pose import Pose
-from intaglio.training.material import FIRST_TRAINING_SEED, Artworks, photos
+from intaglio.simulator.textures import woven
+from intaglio.training.copy_shots import WINDOW, clip_frames, close_shot, document_shot, passed_on
+from intaglio.training.material import FIRST_TRAINING_SEED, Artworks, Photographs, photos
+from intaglio.training.parallel import in_parallel
 from intaglio.training.run import TrainingRun
 
 CLASSES: dict[str, int] = {"genuine": 0, "screen": 1, "print_gray": 2, "print_color": 2, "scan": 3}
 SETS = 400
-"""Each is one picture captured as every label in `_SET`."""
-_SET: tuple[PhotoLabel, ...] = ("genuine", "genuine", "screen", "screen", "print_color", "scan")
-_FRAME = (704, 528)
+"""Each is one picture, captured bona fide and as the copies."""
+_SET: tuple[PhotoLabel, ...] = ("genuine", "genuine", "screen", "screen", "print_color")
+_MOST_DESIGNS = 150
+_PATCHES_KEPT = 12
 # Simulated families count up from 0, and the real types down from this one.
 _SURROUNDINGS = -1
 
@@ -48,6 +47,13 @@ class Examples:
     """For each patch, its still."""
 
 
+class _Row(NamedTuple):
+    label: int
+    family: int
+    features: Array
+    patches: Array
+
+
 def usable(run: TrainingRun) -> list[LabelledCapture]:
     return [capture for capture in run.captures if capture.label in CLASSES]
 
@@ -57,35 +63,32 @@ def examples(run: TrainingRun) -> Examples:
     key = hashlib.sha256(repr((run.captures, run.seed, run.effort)).encode()).hexdigest()[:16]
     cache = run.work / f"copies-{key}.npz"
     if not cache.exists():
-        rng = np.random.default_rng(run.seed)
-        real_pictures: list[Image] = []
-        rows, patches = [], []
-        for real, source in (
-            (True, _captured(run, real_pictures, rng)),
-            (False, _simulated(run, real_pictures, rng)),
-        ):
-            for label, family, image, quad in source:
-                width, height = geometry.side_lengths(quad)
-                still = make_still(image, Sighting(quad, width / height))
-                if len(still.patches):
-                    rows.append((CLASSES[label], family, real, features(still)))
-                    patches.append(still.patches)
-        run.work.mkdir(parents=True, exist_ok=True)
+        rows = [*chain.from_iterable(in_parallel(_captured_rows, _captured(run)))]
+        rows += chain.from_iterable(in_parallel(_simulated_rows, _simulated(run)))
+        classes, families, measured, patches = zip(*rows, strict=True)
         owners = np.repeat(np.arange(len(rows)), [len(own) for own in patches])
+        run.work.mkdir(parents=True, exist_ok=True)
         with cache.with_suffix(".partial").open("wb") as file:
-            np.savez(file, *map(np.array, zip(*rows, strict=True)), np.concatenate(patches), owners)
+            np.savez(file, classes, families, np.less(families, 0), measured, np.concatenate(patches), owners)
         cache.with_suffix(".partial").replace(cache)
     with np.load(cache) as stored:
         return Examples(*stored.values())
 
 
-Row = tuple[str, int, Image, Quad]
+def _rows(label: str, family: int, shots: list[tuple[Image, Quad]], rng: np.random.Generator) -> list[_Row]:
+    stills = [
+        make_still(image, Sighting(quad, np.divide(*geometry.side_lengths(quad)))) for image, quad in shots
+    ]
+    return [
+        _Row(CLASSES[label], family, features(still), rng.permutation(still.patches)[:_PATCHES_KEPT])
+        for still in stills
+        if len(still.patches)
+    ]
 
 
-def _captured(run: TrainingRun, pictures: list[Image], rng: np.random.Generator) -> Iterator[Row]:
-    """The operator's stills, as they are and as a messenger would pass them on."""
+def _captured(run: TrainingRun) -> Iterator[tuple[LabelledCapture, int, Image, Quad, np.random.Generator]]:
     types = sorted({capture.document_type or "" for capture in run.captures})
-    for capture, image in photos(run, "reading captures"):
+    for number, (capture, image) in enumerate(photos(run, "reading captures")):
         if capture.quad is not None:
             quad = np.array(capture.quad, np.float32)
         elif sightings := find_documents(image, run.release, capture.cropped):
@@ -93,83 +96,48 @@ def _captured(run: TrainingRun, pictures: list[Image], rng: np.random.Generator)
         else:
             continue
         family = _SURROUNDINGS - 1 - types.index(capture.document_type or "")
-        yield capture.label, family, image, quad
-        width, height = geometry.side_lengths(quad)
-        if width > 6 * PATCH_SIZE:
-            yield capture.label, family, *_passed_on(image, quad, log_uniform(rng, 1, width / 450), rng)
-            if capture.label == "genuine":
-                # Bona fide documents are scarce, and the grid of patches covers little of a large one.
-                for margin in (-0.06, -0.12, -0.18, -0.24):
-                    yield "genuine", family, image, geometry.expand(quad, margin)
-                pictures.append(geometry.rectify(image, quad, round(width), round(height)))
-        if not capture.cropped and capture.label not in ("screen", "scan"):
-            # The desk around any document, even a copy, is real: it keeps the camera from becoming a cue.
-            for side in (-1.15, 1.15):
-                beside = geometry.project(
-                    np.add(geometry.UNIT_SQUARE, (0, side)), geometry.homography(geometry.UNIT_SQUARE, quad)
-                )
-                if geometry.is_plausible(beside):
-                    yield "genuine", _SURROUNDINGS, image, beside
+        yield capture, family, image, quad, np.random.default_rng([run.seed, number, 0])
 
 
-def _simulated(run: TrainingRun, real_pictures: list[Image], rng: np.random.Generator) -> Iterator[Row]:
-    count = max(3, round(SETS * run.effort))
-    artworks = Artworks(run, max(2, count // 4), 1200)
+def _captured_rows(
+    capture: LabelledCapture, family: int, image: Image, quad: Quad, rng: np.random.Generator
+) -> list[_Row]:
+    """The operator's still, as it is and as a messenger would pass it on."""
+    shots, desks = [(image, quad)], []
+    if (width := geometry.side_lengths(quad)[0]) > 6 * PATCH_SIZE:
+        shots.append(passed_on(image, quad, log_uniform(rng, 1, width / 450), rng))
+        if capture.label == "genuine":
+            # Bona fide documents are scarce, and the grid of patches covers little of a large one.
+            shots += [(image, geometry.expand(quad, margin)) for margin in (-0.06, -0.12, -0.18, -0.24)]
+    if not capture.cropped and capture.label not in ("screen", "scan"):
+        # The desk around any document, even a copy, is real: it keeps the camera from becoming a cue.
+        to_image = geometry.homography(geometry.UNIT_SQUARE, quad)
+        beside = [
+            geometry.project(np.add(geometry.UNIT_SQUARE, (0, side)), to_image) for side in (-1.15, 1.15)
+        ]
+        desks = [(image, desk) for desk in beside if geometry.is_plausible(desk)]
+    return _rows(capture.label, family, shots, rng) + _rows("genuine", _SURROUNDINGS, desks, rng)
+
+
+def _simulated(run: TrainingRun) -> Iterator[tuple[int, Image, bool, int]]:
+    count, rng = max(4, round(SETS * run.effort)), np.random.default_rng(run.seed)
+    artworks = Artworks(run, min(max(2, count // 8), _MOST_DESIGNS), 1400)
+    photographs = Photographs(run, {"genuine"}, 2400)
     for family in range(count):
-        source = rng.random()
-        if source < 0.15:
-            picture = photograph_crop(rng, (750, 500))
-        elif source < 0.35 and real_pictures:
-            picture = real_pictures[rng.integers(len(real_pictures))]
-        else:
-            picture = artworks.pick(rng)
-        for label in _SET:
-            label = "print_gray" if label == "print_color" and rng.random() < 0.3 else label
-            yield label, family, *_shot(picture, label, rng)
-        if family % 2:
-            yield "genuine", family, *_clip_frame(FIRST_TRAINING_SEED + run.seed * count + family, rng)
+        is_document = family % 2 == 0
+        picture = artworks.pick(rng) if is_document else photographs.pick(rng, WINDOW[0] / WINDOW[1], 500)
+        yield family, picture, is_document, FIRST_TRAINING_SEED + run.seed * count + family
         run.progress("simulating copies", family + 1, count)
 
 
-def _shot(picture: Image, label: PhotoLabel, rng: np.random.Generator) -> tuple[Image, Quad]:
-    """A window on the document, which is often larger than the window, as in a full-size photo."""
-    shrunk = log_uniform(rng, 1.1, 1.8) if rng.random() < 0.3 else 1
-    size = (2 * round(_FRAME[0] * shrunk / 2), 2 * round(_FRAME[1] * shrunk / 2))
-    if label == "scan" and rng.random() < 0.3:
-        image = geometry.shrink(picture, int(rng.integers(600, 1300)))
-        return compressed(image, int(rng.integers(60, 99))), geometry.frame_quad(image)
-    pose = Pose.random(rng)
-    pose = replace(
-        pose,
-        roll=rng.normal(0, 5) + 90 * (rng.random() < 0.15),
-        fill=rng.choice([pose.fill, log_uniform(rng, 0.9, 2.2)]),
-    )
-    shot = photograph(picture, label, rng, size, pose=pose, harsh=rng.random() < 0.25)
-    quad = np.clip(shot.quad, 0, size).astype(np.float32)
-    image = shot.image
-    if label != "scan" and rng.random() < 0.45:
-        # Capture SDKs save a video frame as a JPEG.
-        image = filmed(image, int(rng.integers(20, 34)))
-    if rng.random() < 0.8:
-        image = compressed(image, shot.quality)
-    return _passed_on(image, quad, shrunk, rng) if shrunk > 1 or rng.random() < 0.15 else (image, quad)
-
-
-def _clip_frame(seed: int, rng: np.random.Generator) -> tuple[Image, Quad]:
-    """A hologram's rainbow and a laminate's glare are no signs of a screen."""
-    frames = film(
-        Design(seed),
-        Holder.from_seed(seed),
-        "genuine",
-        rng,
-        seconds=0.2,
-        cropped=rng.random() < 0.3,
-        size=(1024, 576),
-    )
-    frame = next(frames)
-    return filmed(frame.image, int(rng.integers(18, 30))), frame.quad
-
-
-def _passed_on(image: Image, quad: Quad, factor: float, rng: np.random.Generator) -> tuple[Image, Quad]:
-    smaller = cv2.resize(image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
-    return compressed(smaller, int(rng.integers(45, 90))), quad / np.float32(factor)
+def _simulated_rows(family: int, picture: Image, is_document: bool, seed: int) -> list[_Row]:
+    rng = np.random.default_rng(seed)
+    if not is_document and rng.random() < 0.35:
+        picture = woven(geometry.shrink(picture, 1000), rng)
+    shoot, rows = document_shot if is_document else close_shot, []
+    for label in (*_SET, "scan") if is_document else _SET:
+        gray = is_document and label == "print_color" and rng.random() < 0.3
+        rows += _rows(label, family, [shoot(picture, "print_gray" if gray else label, rng)], rng)
+    for label, image, quad in clip_frames(seed, rng) if is_document else ():
+        rows += _rows(label, family, [(image, quad)], rng)
+    return rows

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+from onnxscript import optimizer
 from safetensors.torch import save
 
 from intaglio.arrays import Array
@@ -33,12 +34,21 @@ def export(module: torch.nn.Module, out: Path, name: str, record: ModelRecord, e
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            module, (inputs[:2],), input_names=["input"], dynamic_shapes=({0: "batch"},), verbose=False
+            module,
+            (inputs[:2],),
+            input_names=["input"],
+            dynamic_shapes=({0: "batch"},),
+            # Folding batch normalization into the weights is left to the runtime, so that they stay rounded.
+            optimize=False,
+            verbose=False,
         )
+    optimizer.fold_constants(program.model)
+    optimizer.remove_unused_nodes(program.model)
     model = program.model_proto
     # The exporter notes on every node the source file that made it, with this machine's paths.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
         del part.metadata_props[:]
+    _halve_weights(model.graph)
     onnx.save(model, out / f"{name}.onnx")
 
     with torch.no_grad():
@@ -51,3 +61,15 @@ def export(module: torch.nn.Module, out: Path, name: str, record: ModelRecord, e
         err_msg=f"the ONNX export of {name} disagrees with PyTorch",
     )
     record.model_copy(update={"input_shape": examples.shape[1:]}).write(out, name)
+
+
+def _halve_weights(graph: onnx.GraphProto) -> None:
+    """Store what half precision holds exactly in half the bytes. ONNX Runtime casts it back on loading."""
+    for stored in graph.initializer:
+        weights = onnx.numpy_helper.to_array(stored)
+        if weights.dtype == np.float32 and weights.ndim > 1 and (weights.astype(np.float16) == weights).all():
+            name = stored.name
+            stored.CopyFrom(onnx.numpy_helper.from_array(weights.astype(np.float16), f"{name}.half"))
+            graph.node.insert(
+                0, onnx.helper.make_node("Cast", [stored.name], [name], to=onnx.TensorProto.FLOAT)
+            )

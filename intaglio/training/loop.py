@@ -29,6 +29,11 @@ def starting_module(
     return module.to(resolve("auto"), memory_format=torch.channels_last), arguments
 
 
+def batch_growth(run: TrainingRun) -> int:
+    """A long run takes larger batches rather than more steps, which a GPU does in the same time."""
+    return round(np.clip(run.effort, 1, 8))
+
+
 def tensor(array: Any) -> torch.Tensor:
     return torch.as_tensor(np.asarray(array), device=resolve("auto"))
 

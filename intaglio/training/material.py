@@ -1,6 +1,7 @@
 """The documents that simulated training scenes show, and real stills to learn from."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,11 +12,15 @@ from intaglio.evaluation.labels import LabelledCapture
 from intaglio.media import Photo, open_media
 from intaglio.settings import Settings
 from intaglio.simulator.artwork import draw
+from intaglio.simulator.backgrounds import photograph_crop
 from intaglio.simulator.designs import Design, Holder
+from intaglio.simulator.noise import log_uniform
 from intaglio.training.run import TrainingRun
 
 # Far from the seeds of the samples, of `intaglio simulate` and of the benchmarks.
 FIRST_TRAINING_SEED = 1_000_000_000
+# They are all held in memory.
+_MOST_PHOTOGRAPHS = 600
 
 
 def photos(run: TrainingRun, what: str) -> Iterator[tuple[LabelledCapture, Image]]:
@@ -48,13 +53,41 @@ class Artworks:
     def pick(self, rng: np.random.Generator) -> Image:
         """One of them, with its colors changed so that no design can be learned by heart."""
         pool = self.given if self.given and rng.random() < 0.5 else self.drawn
-        image = pool[rng.integers(len(pool))]
-        luma = np.tile([0.299, 0.587, 0.114], (3, 1))
-        mixing = np.eye(3)[rng.permutation(3) if rng.random() < 0.4 else [0, 1, 2]]
-        # A negative fade is more contrast.
-        vivid, fade = rng.uniform(0.3, 1.3), rng.uniform(-0.5, 0.25) * (rng.random() < 0.6)
-        matrix = (luma + vivid * (mixing - luma @ mixing)) * (1 - fade)
-        return cv2.transform(image, np.column_stack([matrix, np.full(3, 255 * fade)]))
+        return _recolored(pool[rng.integers(len(pool))], rng)
+
+
+class Photographs:
+    """The captures with one of `labels`, as real content for simulated cameras and screens."""
+
+    def __init__(self, run: TrainingRun, labels: Container[str], long_side: int) -> None:
+        wanted = [capture for capture in run.captures if capture.label in labels]
+        sample = wanted[:: 1 + len(wanted) // _MOST_PHOTOGRAPHS]
+        self._images = [
+            geometry.shrink(image, long_side)
+            for _, image in photos(replace(run, captures=sample), "reading photographs")
+            if max(image.shape) > 0.3 * long_side
+        ]
+
+    def pick(self, rng: np.random.Generator, aspect: float, least: int) -> Image:
+        """A part of one, `least` pixels high or more if it can be, flipped and at times recolored."""
+        if rng.random() < 5 / (5 + len(self._images)):
+            return photograph_crop(rng, (round(512 * aspect), 512))
+        image = self._images[rng.integers(len(self._images))]
+        most = min(image.shape[0], image.shape[1] / aspect)
+        height = log_uniform(rng, min(least, most), most)
+        rows, columns = int(height), int(height * aspect)
+        top, left = rng.integers(np.subtract(image.shape[:2], (rows, columns)) + 1)
+        part = cv2.flip(image[top : top + rows, left : left + columns], int(rng.integers(-1, 2)))
+        return _recolored(part, rng) if rng.random() < 0.5 else part
+
+
+def _recolored(image: Image, rng: np.random.Generator) -> Image:
+    luma = np.tile([0.299, 0.587, 0.114], (3, 1))
+    mixing = np.eye(3)[rng.permutation(3) if rng.random() < 0.4 else [0, 1, 2]]
+    # A negative fade is more contrast.
+    vivid, fade = rng.uniform(0.3, 1.3), rng.uniform(-0.5, 0.25) * (rng.random() < 0.6)
+    matrix = (luma + vivid * (mixing - luma @ mixing)) * (1 - fade)
+    return cv2.transform(image, np.column_stack([matrix, np.full(3, 255 * fade)]))
 
 
 def is_artwork(capture: LabelledCapture) -> bool:

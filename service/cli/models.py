@@ -8,7 +8,7 @@ import typer
 
 from intaglio.errors import InputError
 
-Model = StrEnum("Model", "locator vocabulary recapture deepqd hologram mrz")
+Model = StrEnum("Model", "locator vocabulary recapture deepqd overview hologram mrz")
 Seed = Annotated[int, typer.Option(min=0, max=100_000, help="The same seed gives the same result.")]
 
 

@@ -5,15 +5,22 @@ import torch
 from intaglio.checks import deepqd
 from intaglio.checks.recapture import CHECK as RECAPTURE
 from intaglio.checks.recapture import spectrum
+from intaglio.documents import geometry
+from intaglio.documents.stills import inner_patches
 from intaglio.inference.networks.deepqd import Background
+from intaglio.inference.networks.spectrum import LogSpectrum
 from intaglio.observation import PATCH_SIZE
+from intaglio.simulator import screens
 from intaglio.simulator.camera import compressed
+from intaglio.simulator.noise import to_bytes
+from intaglio.training.copy_shots import clip_frames
 from tests.rig.documents import artwork, shoot, subject
 
 
 def measured(image, release):
     seen = subject(image, release)
-    return RECAPTURE.measure(seen), deepqd.score(seen, release.bundle.network("deepqd")(deepqd.prepare(seen)))
+    answers = (release.bundle.network(name)(prepare(seen)) for name, prepare in deepqd.CHECK.inputs.items())
+    return RECAPTURE.measure(seen), deepqd.score(seen, *answers)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +38,49 @@ def test_a_kind_of_copy_ranks_above_the_document_itself(sample_release, label, r
         return np.array([[check.signals[reason] for check in shot] for shot in shots])
 
     assert ((signals(label) > signals("genuine")).sum(axis=0)[checks] >= 3).all()
+
+
+def test_moire_on_a_small_part_of_the_document_is_enough(sample_release):
+    def structure(seed, waved):
+        image, quad = shoot(artwork(), seed=seed, size=(1600, 1200))
+        if waved:
+            left, top = quad.mean(axis=0).astype(int)
+            corner = image[top : top + 400, left : left + 400]
+            corner[:] = to_bytes(corner * (1 + 0.06 * np.sin(2.1 * np.arange(400)))[:, None])
+        return measured(compressed(image, 90), sample_release)[1].details["screen_structure"]
+
+    assert all(structure(seed, True) > max(structure(seed, False), 0) for seed in range(3))
+
+
+def test_a_device_in_view_is_seen_without_any_pixel_structure(sample_release):
+    def in_view(image):
+        return measured(compressed(image, 90), sample_release)[1].details["device_in_view"]
+
+    gains = []
+    for seed in range(5):
+        photo, quad = shoot(artwork(), seed=seed)
+        room, rng = photo[::-1] // 2 + 40, np.random.default_rng(seed)
+        shown, _ = screens.display(photo, geometry.expand(quad, 0.08), 1.42, room, rng)
+        gains.append(in_view(shown) - in_view(photo))
+    assert np.median(gains) > 3
+
+
+def test_the_look_of_a_clip_does_not_vouch_for_its_replay(sample_release):
+    scores = {"genuine": [], "screen": []}
+    for seed in range(8):
+        for label, image, quad in clip_frames(seed, np.random.default_rng(seed)):
+            logits = sample_release.bundle.network("deepqd")(inner_patches(image, quad))
+            scores[label].append(np.mean(logits[:, 1] - logits[:, 0]))
+    assert np.median(scores["screen"]) > 0 > max(scores["genuine"])
+
+
+def test_the_networks_spectrum_is_the_fft():
+    patch = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
+    planes = np.moveaxis(patch @ spectrum.OPPONENTS.T, 2, 0)
+    window = np.outer(*[np.hanning(33)[:32]] * 2)
+    transform = np.fft.rfft2((planes - planes.mean(axis=(1, 2), keepdims=True)) * window)
+    expected = np.log(np.abs(np.fft.fftshift(transform, axes=1)[..., 1:]) ** 2 + spectrum.POWER_FLOOR) / 2 - 4
+    np.testing.assert_allclose(LogSpectrum(32)(torch.tensor(patch)[None])[0], expected, atol=1e-3)
 
 
 def test_a_blurred_photo_is_scored_but_decides_nothing(sample_release):

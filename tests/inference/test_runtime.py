@@ -40,11 +40,19 @@ def test_pytorch_gives_the_answers_of_onnx(name):
     np.testing.assert_allclose(answers, BUNDLE.network(name)(inputs), rtol=AGREEMENT, atol=AGREEMENT)
 
 
-@pytest.mark.parametrize("name", ["deepqd", "hologram"])
+@pytest.mark.parametrize("name", ["deepqd", "overview", "hologram"])
 def test_an_answer_does_not_depend_on_what_shares_its_batch(name):
     network, inputs = BUNDLE.network(name), inputs_of(name, 2 * runtime.CPU_BATCH + 1)
     alone = np.concatenate([network(one[None]) for one in inputs])
     np.testing.assert_allclose(network(inputs), alone, rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("name", ["deepqd", "overview", "hologram"])
+def test_cuda_gives_the_answers_of_onnx_in_half_precision(name):
+    inputs = inputs_of(name, 9)
+    expected, answers = (BUNDLE.network(name, device)(inputs) for device in ("cpu", "cuda"))
+    assert np.linalg.norm(answers - expected) < 0.05 * np.linalg.norm(expected)
 
 
 @pytest.mark.parametrize("room", [1, 3, 11])

@@ -86,4 +86,4 @@ def _figures(evidence: Evidence) -> dict[str, float | None]:
     }
 
 
-CHECK = NetworkCheck("hologram", prepare, score)
+CHECK = NetworkCheck("hologram", {"hologram": prepare}, score)

@@ -18,9 +18,12 @@ BINS = 16
 _RIDGE_VIEW = (480, 320)
 # The paper crops 50 pixels of about 1,100.
 _BORDER = 22
+# A print or a scan that was shrunk and recompressed looks like any soft photo.
+_PRIOR_LOG_ODDS = (0, -1, -1)
 _COMPARED = (60, 40)
-# Doubtful and failing, in levels of 255. Recompressing a file moves it by 1 to 3.
-_SAME_ARTWORK = (4.0, 3.7)
+# Doubtful and failing, in levels of 255. Recompressing a file moves it by 1 to 3. The two are close,
+# so that the signal is soon certain: calibration trusts this check only when it is.
+_SAME_ARTWORK = (4.0, 3.9)
 
 
 def ridge_features(document: Image) -> Array:
@@ -32,9 +35,8 @@ def ridge_features(document: Image) -> Array:
 
 def features(still: Still) -> Array:
     """The 2 * BINS ridge features, then the spectral ones."""
-    return np.concatenate(
-        [ridge_features(still.document), spectrum.peak_features(still.patches, still.margin_patches)]
-    )
+    peaks = spectrum.peak_features(still.patches[::2], still.margin_patches)
+    return np.concatenate([ridge_features(still.document), peaks])
 
 
 def measure(subject: Subject) -> Measurement | None:
@@ -43,7 +45,7 @@ def measure(subject: Subject) -> Measurement | None:
         return None
     model = subject.bundle.arrays("recapture")
     logits = model["weights"] @ np.mean(rows, axis=0) + model["intercepts"]
-    found = copies.measurement(subject, logits)
+    found = copies.measurement(subject, logits, _PRIOR_LOG_ODDS)
     if subject.template is None:
         return found
     distance = max(_distance_from_specimen(still, subject.template) for still in subject.observation.stills)

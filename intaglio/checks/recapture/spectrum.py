@@ -8,7 +8,9 @@ from intaglio.observation import PATCH_SIZE
 
 _WINDOW = cv2.createHanningWindow((PATCH_SIZE, PATCH_SIZE), cv2.CV_32F)
 # Luminance, and the two color differences that a Bayer sensor turns a fine grid into.
-_OPPONENTS = np.array([[0.3, 0.59, 0.11], [0.5, -1, 0.5], [0.7, 0, -0.7]], np.float32)
+OPPONENTS = np.array([[0.3, 0.59, 0.11], [0.5, -1, 0.5], [0.7, 0, -0.7]], np.float32)
+# About what rounding to 8 bits leaves, so that flat patches have no peaks.
+POWER_FLOOR = 300
 _X, _Y = np.meshgrid(*[np.abs(np.arange(PATCH_SIZE) - PATCH_SIZE // 2)] * 2)
 _RADIUS = np.hypot(_X, _Y) / PATCH_SIZE
 # JPEG and H.264 blocks leave peaks of their own at multiples of an eighth, along the axes.
@@ -23,11 +25,10 @@ def prominence(patches: Array) -> Array:
     """(n, 3, size, size): how far each frequency stands above its neighbors, in log power."""
     peaks = np.zeros((len(patches), 3, PATCH_SIZE, PATCH_SIZE), np.float32)
     for index, patch in enumerate(patches):
-        for channel, plane in enumerate(cv2.split(cv2.transform(patch.astype(np.float32), _OPPONENTS))):
+        for channel, plane in enumerate(cv2.split(cv2.transform(patch.astype(np.float32), OPPONENTS))):
             spectrum = cv2.dft((plane - plane.mean()) * _WINDOW, flags=cv2.DFT_COMPLEX_OUTPUT)
             power = cv2.blur(np.fft.fftshift(cv2.magnitude(*cv2.split(spectrum)) ** 2), (2, 2))
-            # The floor is about what rounding to 8 bits leaves, so that flat patches have no peaks.
-            level = cv2.log(power + 300)
+            level = cv2.log(power + POWER_FLOOR)
             # An edge draws a line through the spectrum; a peak stands out across and along it.
             around = cv2.max(
                 cv2.max(cv2.blur(level, (13, 1)), cv2.blur(level, (1, 13))), cv2.blur(level, (9, 9))

@@ -60,4 +60,4 @@ def subject(bundle, observation, design=DESIGN, mask=None, hologram="masked", ot
 
 def checked(case, embed=None):
     embed = embed or case.bundle.network("hologram")
-    return judge("hologram", CHECK.score(case, embed(CHECK.prepare(case))), Policy())
+    return judge("hologram", CHECK.score(case, embed(CHECK.inputs["hologram"](case))), Policy())

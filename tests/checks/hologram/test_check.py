@@ -127,8 +127,8 @@ def test_a_type_without_a_mask_gets_generic_evidence_and_no_pass(bundle):
 
 
 def test_photos_and_types_without_a_hologram_are_skipped(bundle):
-    assert CHECK.prepare(subject(bundle, observed("hologram_none"), hologram="none")) is None
-    assert CHECK.prepare(subject(bundle, observed().model_copy(update={"stack": None}))) is None
+    assert CHECK.inputs["hologram"](subject(bundle, observed("hologram_none"), hologram="none")) is None
+    assert CHECK.inputs["hologram"](subject(bundle, observed().model_copy(update={"stack": None}))) is None
 
 
 @pytest.mark.filterwarnings("error")
