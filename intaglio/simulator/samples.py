@@ -14,7 +14,7 @@ def main() -> None:
     write_filmed(FOLDER / "hologram_none.mp4", PASSPORT, Holder.from_seed(3), "hologram_none", [1])
     write_photo(FOLDER / "print_gray.jpg", PASSPORT, Holder.from_seed(4), "print_gray", [2])
     write_photo(FOLDER / "screen.jpg", CARD, Holder.from_seed(5), "screen", [5])
-    write_photo(FOLDER / "genuine.jpg", CARD, Holder.from_seed(6), "genuine", [10])
+    write_photo(FOLDER / "genuine.jpg", CARD, Holder.from_seed(6), "genuine", [13])
 
 
 if __name__ == "__main__":

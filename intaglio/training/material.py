@@ -19,8 +19,8 @@ from intaglio.training.run import TrainingRun
 
 # Far from the seeds of the samples, of `intaglio simulate` and of the benchmarks.
 FIRST_TRAINING_SEED = 1_000_000_000
-# They are all held in memory.
-_MOST_PHOTOGRAPHS = 600
+# Of the photographs that are held in memory: under 3 GB.
+_MOST_PIXELS = 1_200_000_000
 
 
 def photos(run: TrainingRun, what: str) -> Iterator[tuple[LabelledCapture, Image]]:
@@ -61,7 +61,7 @@ class Photographs:
 
     def __init__(self, run: TrainingRun, labels: Container[str], long_side: int) -> None:
         wanted = [capture for capture in run.captures if capture.label in labels]
-        sample = wanted[:: 1 + len(wanted) // _MOST_PHOTOGRAPHS]
+        sample = wanted[:: 1 + len(wanted) * long_side**2 // _MOST_PIXELS]
         self._images = [
             geometry.shrink(image, long_side)
             for _, image in photos(replace(run, captures=sample), "reading photographs")

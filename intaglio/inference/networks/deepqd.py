@@ -93,7 +93,5 @@ class DeepQD(nn.Module):
         return self.classifier(self.embed(pixels))
 
 
-def build(
-    backbone: str, stage: int, view: View, k: int, spectral: bool = False, pretrained: bool = False
-) -> DeepQD:
+def build(backbone: str, stage: int, view: View, k: int, spectral: bool, pretrained: bool = False) -> DeepQD:
     return DeepQD(backbone, stage, view, k, spectral, pretrained)
