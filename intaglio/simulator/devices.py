@@ -11,6 +11,7 @@ from intaglio.simulator.backgrounds import Size, keys
 from intaglio.simulator.designs import word
 from intaglio.simulator.lettering import write
 from intaglio.simulator.noise import Color, log_uniform, random_color
+from intaglio.simulator.scene import ROUNDING
 
 # The panel's long side over its short one, and the rounding of the case's corners in short sides.
 _KINDS = {"phone": (2.15, 0.12), "tablet": (1.4, 0.06), "laptop": (1.7, 0.03), "monitor": (1.78, 0.01)}
@@ -117,9 +118,7 @@ def _keyboard_under(paint: Image, masks: Image, lid: Array, rng: np.random.Gener
 
 
 def _box(canvas: Image, box: Array, color: Color, radius: float = 0) -> None:
-    turns = np.linspace(0, np.pi / 2, 6) + np.pi * np.array([[1], [1.5], [0], [0.5]])
-    centers = box[[[0, 1], [2, 1], [2, 3], [0, 3]]] + radius * (1 - 2 * geometry.UNIT_SQUARE)
-    outline = centers[:, None] + radius * np.stack([np.cos(turns), np.sin(turns)], axis=2)
+    outline = box[[[0, 1], [2, 1], [2, 3], [0, 3]]][:, None] + radius * ROUNDING
     cv2.fillPoly(canvas, [np.round(outline.reshape(-1, 2) * 16).astype(np.int32)], color, cv2.LINE_AA, 4)
 
 

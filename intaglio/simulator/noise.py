@@ -16,6 +16,11 @@ def random_color(rng: np.random.Generator, saturation: Range = (0, 1), value: Ra
     return int(red * 255), int(green * 255), int(blue * 255)
 
 
+def saturation(vivid: float | Array) -> Array:
+    """The (3, 3) matrix that scales color and keeps luma: 0 gives gray. (n, 1, 1) gives n of them."""
+    return vivid * np.eye(3) + (1 - vivid) * np.array([0.299, 0.587, 0.114])
+
+
 def skin_color(rng: np.random.Generator) -> Color:
     red = rng.uniform(110, 245)
     return int(red), int(red * rng.uniform(0.7, 0.82)), int(red * rng.uniform(0.55, 0.68))

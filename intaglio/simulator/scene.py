@@ -9,6 +9,9 @@ from intaglio.simulator.noise import Color, skin_color, smooth_field, to_bytes
 
 # ID-1 cards: 3.18 mm of 85.6.
 CORNER_RADIUS = 0.037
+_TURNS = np.linspace(0, np.pi / 2, 6) + np.pi * np.array([[1], [1.5], [0], [0.5]])
+ROUNDING = (1 - 2 * UNIT_SQUARE)[:, None] + np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=2)
+"""(4, 6, 2): from each corner of a rectangle to the points of its arc, at a radius of 1."""
 
 
 def blend(image: Image, paint: Image | Color, cover: Gray) -> None:
@@ -34,10 +37,8 @@ def lay(
     aspect = document.shape[1] / document.shape[0]
     if document.shape[1] > 1.4 * width:
         document = resize(document, round(1.3 * width), round(1.3 * width / aspect))
-    turns = np.linspace(0, np.pi / 2, 6) + np.pi * np.array([[1], [1.5], [0], [0.5]])
-    inward = (1 - 2 * UNIT_SQUARE)[:, None] + np.stack([np.cos(turns), np.sin(turns)], axis=2)
     outline = project(
-        UNIT_SQUARE[:, None] + inward * (radius, radius * aspect), homography(UNIT_SQUARE, quad)
+        UNIT_SQUARE[:, None] + ROUNDING * (radius, radius * aspect), homography(UNIT_SQUARE, quad)
     )
     if shadow:
         spread = max(3, int(width * 0.015))

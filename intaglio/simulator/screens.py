@@ -9,7 +9,7 @@ from intaglio.simulator.backgrounds import Size
 from intaglio.simulator.camera import Structure, harmonic, plane_coordinates
 from intaglio.simulator.devices import device_showing
 from intaglio.simulator.moire import moire
-from intaglio.simulator.noise import log_uniform, smooth_field, to_bytes
+from intaglio.simulator.noise import log_uniform, saturation, smooth_field, to_bytes
 from intaglio.simulator.scene import blend, illuminate
 
 # Sensor pixels for each of the screen's: from a phone, whose pixels no lens resolves, to a monitor close up.
@@ -52,8 +52,7 @@ def _glowing(image: Image, rng: np.random.Generator) -> Image:
     white = np.exp(np.array([-0.8, 0, 1]) * rng.normal(0.05, 0.07) + rng.normal(0, 0.02, 3))
     black = rng.choice([0, log_uniform(rng, 4, 40)]) * np.exp(np.array([-0.2, -0.2, 1]) * rng.uniform(0, 0.8))
     image = cv2.LUT(image, to_bytes(black + (255 - black) * levels * white * rng.uniform(0.85, 1.25))[None])
-    vivid = rng.uniform(0.85, 1.35)
-    image = cv2.transform(image, vivid * np.eye(3) + (1 - vivid) * np.array([0.299, 0.587, 0.114]))
+    image = cv2.transform(image, saturation(rng.uniform(0.85, 1.35)))
     falloff = rng.normal(0, rng.uniform(0, 0.1), (2, 2, 1)) + rng.normal(0, 0.015, (2, 2, 3))
     return illuminate(image, cv2.resize(np.exp(falloff).astype(np.float32), image.shape[1::-1]))
 

@@ -14,7 +14,7 @@ from intaglio.settings import Settings
 from intaglio.simulator.artwork import draw
 from intaglio.simulator.backgrounds import photograph_crop
 from intaglio.simulator.designs import Design, Holder
-from intaglio.simulator.noise import log_uniform
+from intaglio.simulator.noise import log_uniform, saturation
 from intaglio.training.run import TrainingRun
 
 # Far from the seeds of the samples, of `intaglio simulate` and of the benchmarks.
@@ -82,7 +82,7 @@ class Photographs:
 
 
 def _recolored(image: Image, rng: np.random.Generator) -> Image:
-    luma = np.tile([0.299, 0.587, 0.114], (3, 1))
+    luma = saturation(0)
     mixing = np.eye(3)[rng.permutation(3) if rng.random() < 0.4 else [0, 1, 2]]
     # A negative fade is more contrast.
     vivid, fade = rng.uniform(0.3, 1.3), rng.uniform(-0.5, 0.25) * (rng.random() < 0.6)

@@ -4,9 +4,8 @@ import numpy as np
 import torch
 
 from intaglio.arrays import Array
+from intaglio.simulator.noise import saturation
 from intaglio.training.loop import tensor
-
-_LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def varied(pictures: Array, rng: np.random.Generator) -> torch.Tensor:
@@ -16,5 +15,5 @@ def varied(pictures: Array, rng: np.random.Generator) -> torch.Tensor:
         pixels = torch.where(tensor(rng.random((count, 1, 1, 1)) < 0.5), changed(pixels), pixels)
     vivid = np.where(rng.random(count) < 0.15, rng.uniform(0, 0.5, count), 1)[:, None, None]
     gains = np.exp(rng.normal(0, 0.05, (count, 3, 1)) + rng.normal(0, 0.1, (count, 1, 1)))
-    mixing = tensor((gains * (vivid * np.eye(3) + (1 - vivid) * _LUMA)).astype(np.float32))
+    mixing = tensor((gains * saturation(vivid)).astype(np.float32))
     return (pixels.flatten(1, 2).float() @ mixing.mT).reshape(pixels.shape).round().clamp(0, 255)
