@@ -3,7 +3,7 @@
 The folder can be that of `benchmarks.hologram`, whose clips are then used. An interrupted run resumes.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Annotated
 
@@ -23,14 +23,17 @@ from intaglio.simulator.replays import replayed
 from service.cli.terminal import print_table, progress
 
 SIZE = (1280, 720)
+SHAKES = {"stand": 0, "hand": 8}
 
 
-def main(folder: Path, holders: Annotated[int, typer.Option(min=2)] = 100) -> None:
-    folder, seeds = folder.absolute(), range(FIRST_SEED, FIRST_SEED + holders)
+def main(
+    folder: Path, holders: Annotated[int, typer.Option(min=2)] = 100, first_seed: int = FIRST_SEED
+) -> None:
+    folder, seeds = folder.absolute(), range(first_seed, first_seed + holders)
     folder.mkdir(parents=True, exist_ok=True)
     settings = Settings(home=folder / "home")
     release = enrolled(folder, sorted({design_of(seed).seed for seed in seeds}), settings)
-    verdicts: dict[str, list[tuple[Verdict | None, str]]] = {"genuine": [], "screen": []}
+    verdicts: dict[str, list[tuple[Verdict | None, str]]] = defaultdict(list)
     with progress() as report:
         for done, seed in enumerate(seeds):
             report("Replaying", done, holders)
@@ -39,9 +42,12 @@ def main(folder: Path, holders: Annotated[int, typer.Option(min=2)] = 100) -> No
             clip = filmed_clip(
                 folder / f"{seed}-{take}-genuine.mp4", design_of(seed), seed, "genuine", take, False
             )
-            for label, path in (("genuine", clip), ("screen", _replay(clip, seed, settings))):
-                capture = LabelledCapture(path=path, label=label, group=str(seed))
-                verdicts[label].append((examined(capture, release, settings).result.verdict, capture.group))
+            replays = {f"replayed, {held}": _replay(clip, seed, held, settings) for held in SHAKES}
+            for name, path in ({"genuine": clip} | replays).items():
+                capture = LabelledCapture(
+                    path=path, label="screen" if name in replays else "genuine", group=str(seed)
+                )
+                verdicts[name].append((examined(capture, release, settings).result.verdict, capture.group))
     rows = []
     for label, given in verdicts.items():
         accepted = rate([(verdict == Verdict.ACCEPT, group) for verdict, group in given])
@@ -52,12 +58,12 @@ def main(folder: Path, holders: Annotated[int, typer.Option(min=2)] = 100) -> No
     print_table(["clips", *Verdict, "accepted, with 95% bounds"], rows)
 
 
-def _replay(clip: Path, seed: int, settings: Settings) -> Path:
-    path = clip.with_name(f"{seed}-screen.mp4")
+def _replay(clip: Path, seed: int, held: str, settings: Settings) -> Path:
+    path = clip.with_name(f"{seed}-screen-{held}.mp4")
     if not path.exists():
         medium, rng = next(open_media(clip, settings)), np.random.default_rng(seed)
         assert isinstance(medium, Clip)
-        frames = replayed((frame.rgb() for frame in medium.frames(STACK_FPS)), SIZE, rng)
+        frames = replayed((frame.rgb() for frame in medium.frames(STACK_FPS)), SIZE, rng, SHAKES[held])
         write_clip(partial := path.with_suffix(".partial.mp4"), frames, STACK_FPS, int(rng.integers(18, 26)))
         partial.replace(path)
     return path

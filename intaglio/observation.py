@@ -49,6 +49,15 @@ class Still(Observed):
     quality: Quality
 
 
+class Window(Observed):
+    """One place in a clip's frame, whenever the document covered it."""
+
+    frames: Pixels
+    """(n, PATCH_SIZE, PATCH_SIZE, 3) RGB, never resampled."""
+    path: Pixels
+    """(n, 2): where one point of the document near the window lay in each."""
+
+
 class Stack(Observed):
     """At most STACK_FRAMES frames of a clip, about STACK_FPS a second, registered to each other."""
 
@@ -61,6 +70,8 @@ class Stack(Observed):
     tilts: Pixels | None
     """(n, 2) degrees between the line of sight and the document's normal, along the document's
     x and y axes. None for a cropped clip, which has no pose."""
+    windows: tuple[Window, ...] = ()
+    """None in a cropped clip, where the document does not move."""
 
 
 class Observation(Observed):

@@ -48,6 +48,7 @@ class Reason(StrEnum):
     UNKNOWN_DOCUMENT = "unknown_document", Verdict.REVIEW
     HOLOGRAM_NOT_CHECKED = "hologram_not_checked", Verdict.REVIEW
     UNCERTAIN = "uncertain", Verdict.REVIEW
+    REPLAY_SUSPECTED = "replay_suspected", Verdict.REVIEW
     MRZ_INVALID = "mrz_invalid", Verdict.REVIEW
     DOCUMENT_EXPIRED = "document_expired", Verdict.REVIEW
     DUPLICATE_CAPTURE = "duplicate_capture", Verdict.REVIEW

@@ -11,9 +11,8 @@ COPIES = (Reason.SCREEN_RECAPTURE, Reason.PRINTED_COPY, Reason.SCANNED_COPY)
 """Classes 1 to 3. Class 0 is bona fide: a camera looking at the physical document."""
 
 
-def measurement(subject: Subject, logits: Array, prior_log_odds: tuple[float, float, float]) -> Measurement:
-    """Each kind of copy's probability against bona fide alone, so that two likely kinds do not halve it."""
-    odds = logits[1:] - logits[0] + prior_log_odds
+def measurement(subject: Subject, odds: Array) -> Measurement:
+    """From each kind's log odds against bona fide alone, so that two likely kinds do not halve them."""
     signals = dict(zip(COPIES, map(logistic, odds.tolist()), strict=True))
     reliable = any(shows_fine_detail(still.quality) for still in subject.observation.stills)
     return Measurement(signals=signals, reliable=reliable)

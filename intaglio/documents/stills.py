@@ -12,6 +12,8 @@ from intaglio.observation import PATCH_SIZE, Still
 
 DOCUMENT_SIDE = 1024
 SCENE_SIDE = 640
+# Moire often shows in a few places only. Half as many patches missed it on some real screens.
+_MOST_PATCHES = (8, 6)
 
 
 def make_still(image: Image, sighting: Sighting, time: float = 0.0) -> Still:
@@ -43,12 +45,15 @@ def outlined(still: Still) -> Image:
 
 def inner_patches(image: Image, quad: Quad) -> Array:
     width, height = geometry.side_lengths(quad)
-    columns, rows = (6, 4) if width >= height else (4, 6)
-    insets = [min(0.5, max(0.1, 0.62 * PATCH_SIZE / side)) for side in (width, height)]
-    across, down = (
-        np.linspace(inset, 1 - inset, count) for inset, count in zip(insets, (columns, rows), strict=True)
-    )
+    most = _MOST_PATCHES if width >= height else _MOST_PATCHES[::-1]
+    across, down = (_spread(side, count) for side, count in zip((width, height), most, strict=True))
     return _patches(image, quad, np.array([(x, y) for y in down for x in across]))
+
+
+def _spread(side: float, most: int) -> Array:
+    """The centers of patches along one side, in fractions of it. They overlap little."""
+    inset = min(0.5, max(0.08, 0.62 * PATCH_SIZE / side))
+    return np.linspace(inset, 1 - inset, min(most, max(4, round(side / PATCH_SIZE))))
 
 
 def margin_patches(image: Image, quad: Quad) -> Array:

@@ -19,7 +19,7 @@ _PHOTOGRAPHS = ("astronaut", "brick", "camera", "chelsea", "coffee", "grass", "g
 
 
 def background(rng: np.random.Generator, size: Size) -> Image:
-    kinds = (_plain, _wood, _wood, _cloth, _keyboard, _page, photograph_crop, photograph_crop)
+    kinds = (_plain, _wood, _wood, _cloth, _keyboard, page, photograph_crop, photograph_crop)
     image = kinds[rng.integers(len(kinds))](rng, size)
     if rng.random() < 0.35:
         outline = _outline(rng, size, rng.uniform(0.4, 1))
@@ -108,7 +108,7 @@ def keys(rng: np.random.Generator, size: Size) -> Image:
     return image
 
 
-def _page(rng: np.random.Generator, size: Size) -> Image:
+def page(rng: np.random.Generator, size: Size) -> Image:
     image = np.full((700, 700, 3), random_color(rng, (0, 0.15), (0.75, 1)), np.uint8)
     height = log_uniform(rng, 0.018, 0.05)
     for top in np.arange(rng.uniform(0, 0.2), rng.uniform(0.7, 1), height * 1.15):

@@ -87,6 +87,17 @@ class Camera:
         return cv2.cvtColor(cv2.merge([luma, *chroma]), cv2.COLOR_YCrCb2RGB)
 
 
+def toned(image: Image, rng: np.random.Generator) -> Image:
+    """Phones expose for the middle, lift the shadows, and stretch a flat scene part of the way."""
+    small = cv2.cvtColor(cv2.resize(image, (32, 32), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY)
+    darkest, middle, lightest = np.percentile(small, (1, 50, 99))
+    black = min(darkest * rng.uniform(0, 0.6), 50)
+    white = 255 - min((255 - lightest) * rng.uniform(0, 0.6), 90)
+    levels = np.clip((np.arange(256) - black) / (white - black), 0, 1)
+    gamma = np.log(0.48) / np.log(np.clip(levels[int(middle)], 0.15, 0.75))
+    return cv2.LUT(image, to_bytes(255 * levels ** (gamma ** rng.uniform(0.1, 0.8))))
+
+
 def compressed(image: Image, quality: int) -> Image:
     return cv2.imdecode(np.frombuffer(jpeg(image, quality), np.uint8), cv2.IMREAD_COLOR_RGB)
 

@@ -17,23 +17,22 @@ PITCHES = (0.8, 5.5)
 
 
 def display(
-    picture: Image, shown: Quad, aspect: float, room: Image | None, rng: np.random.Generator
+    picture: Image, shown: Quad, aspect: float, room: Image | None, rng: np.random.Generator, pitch: float = 0
 ) -> tuple[Image, Structure]:
     """The scene in which a screen shows the part of `picture` within `shown`.
 
-    Without a `room` for the device to stand in, the picture fills the frame.
+    Without a `room` for the device to stand in, the picture fills the frame. Without a `pitch`, one is drawn.
     """
     size = (picture.shape[1], picture.shape[0])
-    pitch = log_uniform(rng, *PITCHES)
-    image = cv2.GaussianBlur(picture, (0, 0), pitch * rng.uniform(0.2, 0.5))
+    pitch = pitch or log_uniform(rng, *PITCHES)
+    # A viewer's scaling, and a picture with fewer pixels than the screen, blur beyond the pitch.
+    image = cv2.GaussianBlur(picture, (0, 0), pitch * log_uniform(rng, 0.2, 0.8))
     if room is None:
-        return _glowing(image, rng), _pixel_grid(
-            shown, aspect, pitch, np.full(size[::-1], 255, np.uint8), rng
-        )
+        return glowing(image, rng), _pixel_grid(shown, aspect, pitch, np.full(size[::-1], 255, np.uint8), rng)
 
     device = device_showing(shown, aspect, size, rng)
     blend(image, device.paint, 255 - device.picture)
-    image = _glowing(image, rng)
+    image = glowing(image, rng)
     # The camera exposes and balances for the screen, which leaves the room dim and warm.
     light = log_uniform(rng, 0.25, 1.1) * np.exp(np.array([1, 0, -1.5]) * rng.uniform(-0.03, 0.2))
     around = room.copy()
@@ -45,7 +44,7 @@ def display(
     return image, _pixel_grid(shown, aspect, pitch, device.panel, rng)
 
 
-def _glowing(image: Image, rng: np.random.Generator) -> Image:
+def glowing(image: Image, rng: np.random.Generator) -> Image:
     """Through a second tone curve, with the backlight's white, its leak into black, and its falloff."""
     levels = np.linspace(0, 1, 256)[:, None] ** (rng.uniform(0.85, 1.45) * rng.uniform(0.95, 1.05, 3))
     levels += rng.uniform(0, 0.6) * (levels**2 * (3 - 2 * levels) - levels)
@@ -54,6 +53,13 @@ def _glowing(image: Image, rng: np.random.Generator) -> Image:
     image = cv2.LUT(image, to_bytes(black + (255 - black) * levels * white * rng.uniform(0.85, 1.25))[None])
     image = cv2.transform(image, saturation(rng.uniform(0.85, 1.35)))
     falloff = rng.normal(0, rng.uniform(0, 0.1), (2, 2, 1)) + rng.normal(0, 0.015, (2, 2, 3))
+    # From close up, the corners of an LCD are seen at a slant, and are dimmer than its middle.
+    down, across = (
+        np.linspace(-1, 1, 17)[:, None] - rng.normal(0, 0.2),
+        np.linspace(-1, 1, 17) - rng.normal(0, 0.2),
+    )
+    slant = (down**2 * rng.uniform(0.4, 1) + across**2 * rng.uniform(0.4, 1) - 0.2) * rng.uniform(0, 0.4)
+    falloff = cv2.resize(falloff, (17, 17)) - slant[..., None] * (rng.random() < 0.5)
     return illuminate(image, cv2.resize(np.exp(falloff).astype(np.float32), image.shape[1::-1]))
 
 

@@ -14,7 +14,7 @@ MODELS = {
     "vocabulary": "the visual words that types are shortlisted by",
     "recapture": "tells copies by ridge histograms and spectral peaks",
     "deepqd": "tells copies by patches at the capture's own resolution",
-    "overview": "looks for a lit screen in the whole frame",
+    "overview": "looks for a screen or a printed sheet in the whole frame",
     "hologram": "embeds the portrait region so that states of a hologram lie apart",
     "mrz": "reads the machine-readable zone",
 }

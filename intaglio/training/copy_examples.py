@@ -122,7 +122,7 @@ def _captured_rows(
 def _simulated(run: TrainingRun) -> Iterator[tuple[int, Image, bool, int]]:
     count, rng = max(4, round(SETS * run.effort)), np.random.default_rng(run.seed)
     artworks = Artworks(run, min(max(2, count // 8), _MOST_DESIGNS), 1400)
-    photographs = Photographs(run, {"genuine"}, 2400)
+    photographs = Photographs(run, [capture for capture in run.captures if capture.label == "genuine"], 2400)
     for family in range(count):
         is_document = family % 2 == 0
         picture = artworks.pick(rng) if is_document else photographs.pick(rng, WINDOW[0] / WINDOW[1], 500)

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from PIL import Image as Pillow
 
 from intaglio.arrays import Image, Quad
 from intaglio.documents import geometry
 from intaglio.evaluation.labels import PhotoLabel
 from intaglio.simulator import printers, screens
-from intaglio.simulator.camera import Camera, compressed, filmed
+from intaglio.simulator.camera import Camera, compressed, filmed, toned
 from intaglio.simulator.clips import film
 from intaglio.simulator.designs import Design, Holder
 from intaglio.simulator.noise import log_uniform, smooth_field, to_bytes
@@ -98,9 +99,18 @@ def _mottled(image: Image, rng: np.random.Generator) -> Image:
     return to_bytes(image + blotches - blotches.mean(axis=2, keepdims=True))
 
 
+def _in_a_palette(image: Image, rng: np.random.Generator) -> Image:
+    """As an 8-bit PNG. A window gets only its share of the whole picture's colors."""
+    original = Pillow.fromarray(image)
+    reduced = original.quantize(int(log_uniform(rng, 48, 256)))
+    return np.asarray((original.quantize(palette=reduced) if rng.random() < 0.4 else reduced).convert("RGB"))
+
+
 def _saved(
     image: Image, quad: Quad, shrunk: float, by_phone: bool, rng: np.random.Generator
 ) -> tuple[Image, Quad]:
+    if by_phone and rng.random() < 0.5:
+        image = toned(image, rng)
     if by_phone and rng.random() < 0.2:
         image = _mottled(image, rng)
     if by_phone and shrunk < 1.8 and rng.random() < 0.45:
@@ -117,4 +127,6 @@ def _saved(
         image = geometry.rectify(image, askew, *image.shape[1::-1])
     if shrunk > 1 or rng.random() < 0.15:
         return passed_on(image, quad, shrunk, rng)
-    return (compressed(image, int(rng.integers(60, 97))) if rng.random() < 0.8 else image), quad
+    if rng.random() < 0.85:
+        image = compressed(image, int(rng.integers(60, 97)))
+    return (_in_a_palette(image, rng) if rng.random() < 0.12 else image), quad

@@ -10,7 +10,7 @@ from intaglio.arrays import Image
 from intaglio.evaluation.splits import fingerprints
 from intaglio.inference.bundle import ModelRecord
 from intaglio.inference.networks.deepqd import build
-from intaglio.simulator.camera import compressed
+from intaglio.simulator.camera import compressed, filmed
 from intaglio.simulator.moire import moire
 from intaglio.simulator.noise import to_bytes
 from intaglio.training.copy_examples import CLASSES, Examples, examples, usable
@@ -70,19 +70,23 @@ def fit_network(
         chosen = np.stack([first, order[rng.integers(starts[first], ends[first])]])
         clean = stills.patches[np.searchsorted(bona_fide, rng.random(waved))]
         twins = np.stack([_with_and_without_moire(patch, rng) for patch in clean], axis=1)
-        features = module.embed(varied(np.concatenate(np.hstack([stills.patches[chosen], twins])), rng))
+        pixels = varied(np.concatenate(np.hstack([stills.patches[chosen], twins])), rng)
+        features = module.embed(pixels)
         labels = tensor(np.hstack([classes[chosen], np.tile([[CLASSES["screen"]], [0]], waved)]).ravel())
         distance = functional.pairwise_distance(*functional.normalize(features).chunk(2))
         pairing = torch.where(labels[:pairs] == labels[pairs:], distance, functional.relu(1 - distance)) ** 2
-        return (
-            functional.cross_entropy(module.classifier(features), labels, label_smoothing=0.01)
-            + 0.2 * pairing.mean()
-        )
+        answers = [module.classifier(features), *([module.spectral(pixels)] if module.spectral else [])]
+        misfits = [functional.cross_entropy(logits, labels, label_smoothing=0.01) for logits in answers]
+        return torch.stack(misfits).sum() + 0.2 * pairing.mean()
 
     fit(run, "deepqd", module, loss, steps=steps, learning_rate=5e-4 if run.start else 3e-3)
     return module, arguments
 
 
 def _with_and_without_moire(patch: Image, rng: np.random.Generator) -> list[Image]:
-    quality = int(rng.integers(45, 97))
-    return [compressed(each, quality) for each in (to_bytes(patch * moire(patch.shape[:2], rng)), patch)]
+    pair = [to_bytes(patch * moire(patch.shape[:2], rng)), patch]
+    if rng.random() < 0.25:
+        # H.264 keeps a faint wave in some blocks and wipes it from the others.
+        pair = np.split(filmed(np.concatenate(pair), int(rng.integers(20, 34))), 2)
+    quality = int(rng.integers(40, 97))
+    return [compressed(each, quality) for each in pair]

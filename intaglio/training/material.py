@@ -1,6 +1,6 @@
 """The documents that simulated training scenes show, and real stills to learn from."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -57,10 +57,9 @@ class Artworks:
 
 
 class Photographs:
-    """The captures with one of `labels`, as real content for simulated cameras and screens."""
+    """Captures as real content for simulated cameras and screens."""
 
-    def __init__(self, run: TrainingRun, labels: Container[str], long_side: int) -> None:
-        wanted = [capture for capture in run.captures if capture.label in labels]
+    def __init__(self, run: TrainingRun, wanted: Sequence[LabelledCapture], long_side: int) -> None:
         sample = wanted[:: 1 + len(wanted) * long_side**2 // _MOST_PIXELS]
         self._images = [
             geometry.shrink(image, long_side)
@@ -68,9 +67,12 @@ class Photographs:
             if max(image.shape) > 0.3 * long_side
         ]
 
+    def __len__(self) -> int:
+        return len(self._images)
+
     def pick(self, rng: np.random.Generator, aspect: float, least: int) -> Image:
         """A part of one, `least` pixels high or more if it can be, flipped and at times recolored."""
-        if rng.random() < 5 / (5 + len(self._images)):
+        if rng.random() < 2 / (2 + len(self)):
             return photograph_crop(rng, (round(512 * aspect), 512))
         image = self._images[rng.integers(len(self._images))]
         most = min(image.shape[0], image.shape[1] / aspect)

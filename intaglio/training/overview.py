@@ -1,4 +1,4 @@
-"""Training the network that looks for a lit screen in the whole frame."""
+"""Training the network that looks for a screen or a print in the whole frame."""
 
 import numpy as np
 import torch
@@ -17,16 +17,20 @@ ARGUMENTS = {"backbone": "mobilenetv3_large_100.ra_in1k"}
 STEPS = 600
 BATCH = 16
 LEARNING_RATE = 3e-4
+# Their edges and colors need no relearning, and leaving them halves the cost of a step.
+FROZEN_STAGES = 3
 
 
 def train(run: TrainingRun) -> None:
-    frames, on_screen = examples(run)
+    frames, classes = examples(run)
     module, arguments = starting_module(run, "overview", build, ARGUMENTS)
+    for early in (module.encoder.conv_stem, module.encoder.bn1, *module.encoder.blocks[:FROZEN_STAGES]):
+        early.requires_grad_(False)
 
     def loss(rng: np.random.Generator) -> torch.Tensor:
         chosen = rng.integers(len(frames), size=BATCH * batch_growth(run))
-        targets = tensor(np.where(on_screen[chosen], 0.99, 0.01).astype(np.float32))
-        return functional.binary_cross_entropy_with_logits(module(varied(frames[chosen], rng))[:, 0], targets)
+        logits = module(varied(frames[chosen], rng))
+        return functional.cross_entropy(logits, tensor(classes[chosen]), label_smoothing=0.02)
 
     steps = max(2, round(STEPS * run.effort / batch_growth(run)))
     fit(run, "overview", module, loss, steps=steps, learning_rate=LEARNING_RATE)

@@ -1,4 +1,4 @@
-"""Whole frames with and without a lit screen in them, as small as the overview network sees them."""
+"""Whole frames of a scene, and of its picture on a screen or on paper, as the overview network sees them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 
 from intaglio.arrays import Array, Image, Quad
-from intaglio.checks.deepqd import overview_of
+from intaglio.checks.deepqd import OVERVIEW_SIZE, overview_of
 from intaglio.documents import geometry
-from intaglio.simulator import scene, screens
+from intaglio.simulator import scene, screens, sheets
 from intaglio.simulator.backgrounds import Size, background, keys
-from intaglio.simulator.camera import Camera, compressed
+from intaglio.simulator.camera import Camera, compressed, toned
 from intaglio.simulator.devices import device_showing
-from intaglio.simulator.noise import log_uniform, random_color, smooth_field, to_bytes
+from intaglio.simulator.moire import moire
+from intaglio.simulator.noise import log_uniform, random_color, saturation, smooth_field, to_bytes
 from intaglio.simulator.pose import Pose
 from intaglio.simulator.textures import woven
 from intaglio.training.material import Artworks, Photographs
@@ -21,47 +22,84 @@ from intaglio.training.parallel import in_parallel
 from intaglio.training.run import TrainingRun
 
 SETS = 1200
-"""Each is two pictures, seen directly and on a screen."""
+"""Each is a document and a photograph, seen directly and as copies."""
 SHOWN = frozenset({"genuine", "print_gray", "print_color"})
-"""The captures that lend their pictures."""
+"""The captures that lend their pictures. Even a copy lies in a real room."""
+_CLASSES = (0, 0, 0, 1, 1, 2)
+# Of a document's copy, the device or the sheet always shows. Tone alone would accuse real documents, whose
+# inks and holograms are as vivid as any screen.
+_MOST_FILL = 1.05
 _SIZES = ((336, 448), (448, 336), (270, 480), (480, 270))
 
 
 def examples(run: TrainingRun) -> tuple[Array, Array]:
-    """The frames, and whether each shows a screen."""
-    frames = np.concatenate([*in_parallel(_set, _material(run))])
-    return frames, np.arange(len(frames)) % 2 == 1
+    """The frames, and their classes: 0 is a scene, 1 a screen and 2 a print."""
+    count = max(2, round(SETS * run.effort))
+    frames = np.empty((count, len(_CLASSES), OVERVIEW_SIZE, OVERVIEW_SIZE, 3), np.uint8)
+    for row, made in enumerate(in_parallel(_set, _material(run, count))):
+        frames[row] = made
+    return frames.reshape(-1, *frames.shape[2:]), np.tile(_CLASSES, count)
 
 
-def _material(run: TrainingRun) -> Iterator[tuple[Image, list[Image], Size, np.random.Generator]]:
-    count, rng = max(2, round(SETS * run.effort)), np.random.default_rng(run.seed)
-    artworks = Artworks(run, min(2 + count // 30, 100), 480)
-    photographs = Photographs(run, SHOWN, 900)
+def _material(
+    run: TrainingRun, count: int
+) -> Iterator[tuple[Image, Image | None, list[Image], np.random.Generator]]:
+    rng, artworks = np.random.default_rng(run.seed), Artworks(run, min(2 + count // 30, 100), 480)
+    shown = [capture for capture in run.captures if capture.label in SHOWN]
+    # Bona fide documents get a pool of their own, as there are often far more captures of copies.
+    pools = [
+        Photographs(run, [each for each in shown if each.document_type and each.label in labels], 900)
+        for labels in ({"genuine"}, SHOWN - {"genuine"})
+    ]
+    photographs = Photographs(run, [capture for capture in shown if not capture.document_type], 900)
     for done in range(count):
         size = _SIZES[rng.integers(len(_SIZES))]
-        parts = [photographs.pick(rng, size[0] / size[1], least) for least in (400, 200, 200)]
-        yield artworks.pick(rng), [geometry.resize(part, *size) for part in parts], size, rng.spawn(1)[0]
+        parts = [photographs.pick(rng, size[0] / size[1], least) for least in (300, 200, 200, 100)]
+        captured, documents = None, pools[rng.integers(len(pools))]
+        if documents and rng.random() < 0.5:
+            captured = geometry.resize(documents.pick(rng, size[0] / size[1], 400), *size)
+        yield artworks.pick(rng), captured, [geometry.resize(part, *size) for part in parts], rng.spawn(1)[0]
         run.progress("simulating screens", done + 1, count)
 
 
-def _set(artwork: Image, photographs: list[Image], size: Size, rng: np.random.Generator) -> Array:
-    subject, *places = photographs
-    desk, room = (_place(photograph, rng) for photograph in places)
-    kind, other = rng.random(), subject
-    if kind < 0.15:
-        # Anything flat lies on desks, so that a rectangle with a picture in it is not yet a screen.
-        other = _lying(subject, room, rng)
-    elif kind < 0.27:
-        other = _switched_off(room, 0, rng)
-    elif kind < 0.4:
-        # Nor is a light in the dark.
-        other = cv2.LUT(subject, to_bytes(255 * np.linspace(0, 1, 256) ** log_uniform(rng, 2, 8)))
-    elif kind < 0.5:
-        other = room
-    frames = []
-    for picture, flat, around in ((_lying(artwork, desk, rng), artwork, room), (other, subject, desk)):
-        frames += [_recorded(picture, rng), _recorded(_on_screen(picture, flat, around, rng), rng)]
-    return np.stack(frames)
+def _set(artwork: Image, captured: Image | None, photographs: list[Image], rng: np.random.Generator) -> Array:
+    subject, desk, room, other = photographs
+    desk, room = _place(desk, rng), _place(room, rng)
+    document = _lying(artwork, desk, rng) if captured is None else captured
+    size = (room.shape[1], room.shape[0])
+    on_paper = (
+        _held_up(document, size, _MOST_FILL, rng) if rng.random() < 0.25 else _framed(subject, size, rng)
+    )
+    frames = [
+        document,
+        subject,
+        _look_alike(other, room, artwork, rng),
+        _on_screen(*_held_up(artwork if rng.random() < 0.3 else document, size, _MOST_FILL, rng), room, rng),
+        _on_screen(*_framed(subject, size, rng), desk, rng),
+        sheets.printed(*on_paper, room, rng),
+    ]
+    return np.stack([_recorded(frame, rng) for frame in frames])
+
+
+def _look_alike(photograph: Image, room: Image, artwork: Image, rng: np.random.Generator) -> Image:
+    """What shares a trait with screens or prints, and is neither."""
+    kind = rng.random()
+    if kind < 0.2:
+        return _switched_off(room, 0, rng)
+    if kind < 0.32:
+        lights_in_the_dark = 255 * np.linspace(0, 1, 256) ** log_uniform(rng, 2, 8)
+        return cv2.LUT(photograph, to_bytes(lights_in_the_dark))
+    if kind < 0.5:
+        dull = cv2.transform(photograph, saturation(rng.uniform(0.2, 1)))
+        return cv2.GaussianBlur(dull, (0, 0), log_uniform(rng, 0.3, 4))
+    if kind < 0.65:
+        # A closed laptop, a tray, a sheet with nothing on it.
+        size = (artwork.shape[1], artwork.shape[0])
+        slab = (1 + 0.1 * rng.random() * smooth_field(rng, size, (3, 3)))[..., None] * random_color(
+            rng, (0, 0.4)
+        )
+        return _lying(to_bytes(slab), room, rng)
+    return room if kind < 0.8 else _lying(artwork, room, rng)
 
 
 def _place(photograph: Image, rng: np.random.Generator) -> Image:
@@ -102,11 +140,15 @@ def _lying(flat: Image, desk: Image, rng: np.random.Generator) -> Image:
         scene.hold(image, quad, rng)
     image = scene.illuminate(image, scene.lighting(rng, size, harsh=rng.random() < 0.25))
     if rng.random() < 0.3:
+        # A phone's torch, or a tone curve, makes a document glow as a screen does.
+        image = screens.glowing(image, rng)
+    if rng.random() < 0.3:
         image = scene.add_glare(
             image, quad, (rng.random(), rng.random()), rng.uniform(0.04, 0.2), rng.random()
         )
-    if rng.random() < 0.2:
-        return geometry.rectify(image, geometry.expand(quad, rng.uniform(-0.02, 0.06)), *size)
+    if rng.random() < 0.35:
+        cropped = geometry.expand(quad, rng.uniform(-0.03, 0.06)) + rng.normal(0, 2, (4, 2))
+        return geometry.rectify(image, cropped, *size)
     return image
 
 
@@ -123,17 +165,37 @@ def _switched_off(place: Image, raised: float, rng: np.random.Generator) -> Imag
     return image
 
 
-def _on_screen(picture: Image, flat: Image, room: Image, rng: np.random.Generator) -> Image:
-    size = (room.shape[1], room.shape[0])
-    if rng.random() < 0.3 or picture.mean() < 50:
-        picture = flat
-    elif rng.random() < 0.3:
-        picture = np.ascontiguousarray(np.rot90(picture))
-    aspect = picture.shape[1] / picture.shape[0]
-    quad, image = _posed(aspect, size, (0.45, 1.3), rng), room.copy()
+def _framed(picture: Image, size: Size, rng: np.random.Generator) -> tuple[Image, Quad]:
+    """Where a copy's picture lies in the frame. A careful forger leaves a sliver around it at most."""
+    if rng.random() < 0.4:
+        frame = geometry.corners(*size)
+        askew = rng.normal(0, rng.uniform(0.005, 0.03), (4, 2)) * frame[2]
+        picture = (
+            picture if (picture.shape[1] > picture.shape[0]) == (size[0] > size[1]) else _turned(picture)
+        )
+        return picture, (geometry.expand(frame, rng.uniform(-0.03, 0.05)) + askew).astype(np.float32)
+    return _held_up(picture, size, 1.3, rng)
+
+
+def _held_up(picture: Image, size: Size, most_fill: float, rng: np.random.Generator) -> tuple[Image, Quad]:
+    picture = _turned(picture) if rng.random() < 0.3 else picture
+    return picture, _posed(picture.shape[1] / picture.shape[0], size, (0.45, most_fill), rng)
+
+
+def _turned(picture: Image) -> Image:
+    return cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE)
+
+
+def _on_screen(picture: Image, quad: Quad, room: Image, rng: np.random.Generator) -> Image:
+    image = room.copy()
     scene.lay(image, picture, geometry.expand(quad, 0.005), radius=0, shadow=0)
-    image, _ = screens.display(image, quad, aspect, room, rng)
-    if rng.random() < 0.2:
+    # These frames are small, and a screen's pixels far finer than theirs.
+    image, _ = screens.display(image, quad, picture.shape[1] / picture.shape[0], room, rng, pitch=0.8)
+    if rng.random() < 0.4:
+        size = (image.shape[1], image.shape[0])
+        waves = cv2.resize(moire((size[0] // 2, size[1] // 2), rng), size, interpolation=cv2.INTER_CUBIC)
+        scene.blend(image, to_bytes(image * waves), scene.polygon(image, quad))
+    if rng.random() < 0.25:
         scene.hold(image, geometry.expand(quad, 0.1), rng)
     return image
 
@@ -142,9 +204,11 @@ def _recorded(image: Image, rng: np.random.Generator) -> Image:
     if rng.random() < 0.5:
         camera = replace(Camera.random(rng), oversampling=1, blur=log_uniform(rng, 0.3, 1.5))
         image = camera.record(image, (image.shape[1], image.shape[0]), rng)
-    if rng.random() < 0.08:
+    if rng.random() < 0.75:
+        image = toned(image, rng)
+    if rng.random() < 0.06:
         # Video apps pad a clip to another shape with black.
         across, down = rng.permutation([0, int(rng.integers(10, 200))]).tolist()
         image = cv2.copyMakeBorder(image, down, down, across, across, cv2.BORDER_CONSTANT)
-    image = cv2.convertScaleAbs(image, alpha=log_uniform(rng, 0.3 if rng.random() < 0.15 else 0.8, 1.15))
+    image = cv2.convertScaleAbs(image, alpha=log_uniform(rng, 0.35 if rng.random() < 0.08 else 0.85, 1.15))
     return overview_of(compressed(image, int(rng.integers(60, 97))))

@@ -10,9 +10,11 @@ from intaglio.documents.stills import inner_patches
 from intaglio.inference.networks.deepqd import Background
 from intaglio.inference.networks.spectrum import LogSpectrum
 from intaglio.observation import PATCH_SIZE
-from intaglio.simulator import screens
+from intaglio.simulator import screens, sheets
+from intaglio.simulator.backgrounds import background
 from intaglio.simulator.camera import compressed
 from intaglio.simulator.noise import to_bytes
+from intaglio.simulator.pose import Pose
 from intaglio.training.copy_shots import clip_frames
 from tests.rig.documents import artwork, shoot, subject
 
@@ -63,6 +65,20 @@ def test_a_device_in_view_is_seen_without_any_pixel_structure(sample_release):
         shown, _ = screens.display(photo, geometry.expand(quad, 0.08), 1.42, room, rng)
         gains.append(in_view(shown) - in_view(photo))
     assert np.median(gains) > 3
+
+
+def test_a_printed_photo_of_a_document_is_seen_by_its_sheet(sample_release):
+    def in_view(image):
+        return measured(compressed(image, 90), sample_release)[1].details["sheet_in_view"]
+
+    photos, prints = [], []
+    for seed in range(5):
+        photo, _ = shoot(artwork(), seed=seed)
+        rng = np.random.default_rng(seed)
+        shown = Pose(fill=0.8).quad(4 / 3, photo.shape[1::-1])
+        photos.append(in_view(photo))
+        prints.append(in_view(sheets.printed(photo, shown, background(rng, photo.shape[1::-1]), rng)))
+    assert np.median(prints) - 3 > max(photos)
 
 
 def test_the_look_of_a_clip_does_not_vouch_for_its_replay(sample_release):

@@ -174,6 +174,10 @@ def test_a_nan_does_not_reach_the_result():
 
 def test_every_reason_has_messages_and_no_applicant_learns_what_gave_an_attack_away():
     assert set(MESSAGES) == set(Reason)
-    telling = [r for r in Reason if r.verdict == "reject"] + [Reason.UNCERTAIN, Reason.DUPLICATE_CAPTURE]
+    telling = [r for r in Reason if r.verdict == "reject"] + [
+        Reason.UNCERTAIN,
+        Reason.DUPLICATE_CAPTURE,
+        Reason.REPLAY_SUSPECTED,
+    ]
     assert len({MESSAGES[reason].applicant for reason in telling}) == 1
     assert len({message.compliance for message in MESSAGES.values()}) == len(Reason)

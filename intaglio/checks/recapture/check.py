@@ -1,12 +1,13 @@
-"""A linear classifier over the ridge histograms and the spectral peaks of each still."""
+"""A linear classifier over ridge histograms and spectral peaks, and rules for flat files and replays."""
 
 import cv2
 import numpy as np
+from pydantic import JsonValue
 
 from intaglio.arrays import Array, Image
 from intaglio.checks import copies
 from intaglio.checks.contract import Check, Subject
-from intaglio.checks.recapture import ridges, spectrum
+from intaglio.checks.recapture import ridges, spectrum, standing
 from intaglio.checks.scale import suspicion
 from intaglio.documents import geometry
 from intaglio.documents.types import Template
@@ -15,6 +16,7 @@ from intaglio.observation import Still
 from intaglio.reasons import Reason
 
 BINS = 16
+_PATCHES = 12
 _RIDGE_VIEW = (480, 320)
 # The paper crops 50 pixels of about 1,100.
 _BORDER = 22
@@ -24,6 +26,8 @@ _COMPARED = (60, 40)
 # Doubtful and failing, in levels of 255. Recompressing a file moves it by 1 to 3. The two are close,
 # so that the signal is soon certain: calibration trusts this check only when it is.
 _SAME_ARTWORK = (4.0, 3.9)
+# In frames. One of 76 simulated genuine clips passed this; real frames from one camera reach 5.6.
+_STANDING_WAVE = (7.6, 10)
 
 
 def ridge_features(document: Image) -> Array:
@@ -35,7 +39,8 @@ def ridge_features(document: Image) -> Array:
 
 def features(still: Still) -> Array:
     """The 2 * BINS ridge features, then the spectral ones."""
-    peaks = spectrum.peak_features(still.patches[::2], still.margin_patches)
+    some = still.patches[:: max(1, len(still.patches) // _PATCHES)]
+    peaks = spectrum.peak_features(some, still.margin_patches)
     return np.concatenate([ridge_features(still.document), peaks])
 
 
@@ -45,15 +50,17 @@ def measure(subject: Subject) -> Measurement | None:
         return None
     model = subject.bundle.arrays("recapture")
     logits = model["weights"] @ np.mean(rows, axis=0) + model["intercepts"]
-    found = copies.measurement(subject, logits, _PRIOR_LOG_ODDS)
-    if subject.template is None:
-        return found
-    distance = max(_distance_from_specimen(still, subject.template) for still in subject.observation.stills)
-    flat = max(found.signals[Reason.SCANNED_COPY], suspicion(distance, *_SAME_ARTWORK))
-    signals = found.signals | {Reason.SCANNED_COPY: flat}
-    return found.model_copy(
-        update={"signals": signals, "details": {"levels_from_specimen": round(distance, 1)}}
-    )
+    found = copies.measurement(subject, logits[1:] - logits[0] + _PRIOR_LOG_ODDS)
+    signals, details = dict(found.signals), dict[str, JsonValue]()
+    if template := subject.template:
+        distance = max(_distance_from_specimen(still, template) for still in subject.observation.stills)
+        signals[Reason.SCANNED_COPY] = max(signals[Reason.SCANNED_COPY], suspicion(distance, *_SAME_ARTWORK))
+        details["levels_from_specimen"] = round(distance, 1)
+    stack = subject.observation.stack
+    if stack and (frames := standing.coherence(stack.windows)) is not None:
+        signals[Reason.REPLAY_SUSPECTED] = suspicion(frames, *_STANDING_WAVE)
+        details["standing_wave"] = round(frames, 1)
+    return found.model_copy(update={"signals": signals, "details": details})
 
 
 def _distance_from_specimen(still: Still, template: Template) -> float:

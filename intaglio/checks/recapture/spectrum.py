@@ -6,7 +6,7 @@ import numpy as np
 from intaglio.arrays import Array
 from intaglio.observation import PATCH_SIZE
 
-_WINDOW = cv2.createHanningWindow((PATCH_SIZE, PATCH_SIZE), cv2.CV_32F)
+TAPER = cv2.createHanningWindow((PATCH_SIZE, PATCH_SIZE), cv2.CV_32F)
 # Luminance, and the two color differences that a Bayer sensor turns a fine grid into.
 OPPONENTS = np.array([[0.3, 0.59, 0.11], [0.5, -1, 0.5], [0.7, 0, -0.7]], np.float32)
 # About what rounding to 8 bits leaves, so that flat patches have no peaks.
@@ -26,7 +26,7 @@ def prominence(patches: Array) -> Array:
     peaks = np.zeros((len(patches), 3, PATCH_SIZE, PATCH_SIZE), np.float32)
     for index, patch in enumerate(patches):
         for channel, plane in enumerate(cv2.split(cv2.transform(patch.astype(np.float32), OPPONENTS))):
-            spectrum = cv2.dft((plane - plane.mean()) * _WINDOW, flags=cv2.DFT_COMPLEX_OUTPUT)
+            spectrum = cv2.dft((plane - plane.mean()) * TAPER, flags=cv2.DFT_COMPLEX_OUTPUT)
             power = cv2.blur(np.fft.fftshift(cv2.magnitude(*cv2.split(spectrum)) ** 2), (2, 2))
             level = cv2.log(power + POWER_FLOOR)
             # An edge draws a line through the spectrum; a peak stands out across and along it.

@@ -11,6 +11,7 @@ from intaglio.documents.sighting import Sighting
 from intaglio.documents.tracking import pose
 from intaglio.documents.tracking.keyframe import Keyframe, clarity
 from intaglio.documents.tracking.views import Views
+from intaglio.documents.tracking.windows import Origin, cut_windows, gathered
 from intaglio.observation import STACK_WIDTH, Stack, Still
 
 # Each change of keyframe hands on its own small error, so only a clearly better frame takes over.
@@ -36,6 +37,7 @@ class _Layer:
     pixels: Image
     quad: Quad
     frame_size: tuple[int, int]
+    windows: dict[Origin, Image]
 
 
 class Trail:
@@ -103,6 +105,7 @@ class Trail:
             times=np.array([layer.time for layer in layers]),
             quads=np.stack([layer.quad for layer in layers]),
             tilts=tilts,
+            windows=() if cropped else gathered([at.windows for at in layers], [at.quad for at in layers]),
         )
         views, sighting = self._views, replace(self.sighting, quad=self._views.quad, located=None)
         tilted = None if tilts is None else pose.tilt_range(tilts)
@@ -111,7 +114,9 @@ class Trail:
     def _keep(self, time: float, image: Image, quad: Quad) -> Gray:
         self.quad = quad
         pixels = geometry.rectify(image, quad, *self.size)
-        self._layers.append(_Layer(time, pixels, quad, (image.shape[1], image.shape[0])))
+        self._layers.append(
+            _Layer(time, pixels, quad, (image.shape[1], image.shape[0]), cut_windows(image, quad))
+        )
         gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
         # The stack's pixels cannot tell a large document from a larger one, and the still checks can.
         merit = clarity(gray) * _visible(quad, image) ** 8 * geometry.area(quad) ** 0.25

@@ -8,13 +8,12 @@ from torch import nn
 
 from intaglio.checks.copies import COPIES
 from intaglio.inference.networks.normalization import Normalize
-from intaglio.inference.networks.spectrum import SpectrumEncoder
+from intaglio.inference.networks.spectrum import SpectrumClassifier
 from intaglio.observation import PATCH_SIZE
 
 View = Literal["plain", "guided", "both", "detail"]
 """The patch, the paper's guide to it, both, or the patch with its finest detail amplified beside it."""
 _FEATURES = 96
-_PIXELS_WITHHELD = 0.3
 # Brings one level of 255 to about a fifth of the range that ImageNet's weights expect.
 _DETAIL_GAIN = 12
 
@@ -68,9 +67,10 @@ class DeepQD(nn.Module):
         self.widen = nn.Sequential(
             nn.Conv2d(channels, 2 * _FEATURES, 1), nn.BatchNorm2d(2 * _FEATURES), nn.ReLU()
         )
-        self.spectral = SpectrumEncoder() if spectral else None
-        self.project = nn.Linear(2 * _FEATURES + spectral * SpectrumEncoder.features, _FEATURES)
+        self.project = nn.Linear(2 * _FEATURES, _FEATURES)
         self.classifier = nn.Linear(_FEATURES, 1 + len(COPIES))
+        # It has a loss of its own. Trained as one, the two lean on simulated tone, and miss real grids.
+        self.spectral = SpectrumClassifier(1 + len(COPIES)) if spectral else None
 
     def _maps(self, pixels: torch.Tensor) -> torch.Tensor:
         images = self.normalize(pixels)
@@ -82,15 +82,11 @@ class DeepQD(nn.Module):
         return self.encoder.forward_intermediates(images, indices=[self.stage], intermediates_only=True)[0]
 
     def embed(self, pixels: torch.Tensor) -> torch.Tensor:
-        features = self.widen(self._maps(pixels)).mean(dim=(2, 3))
-        if self.spectral:
-            # Left to itself, training leans on the pixels' tone, and neglects the spectrum.
-            kept = nn.functional.dropout1d(features, _PIXELS_WITHHELD, self.training)
-            features = torch.cat([kept, self.spectral(pixels)], dim=1)
-        return self.project(features)
+        return self.project(self.widen(self._maps(pixels)).mean(dim=(2, 3)))
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        return self.classifier(self.embed(pixels))
+        logits = self.classifier(self.embed(pixels))
+        return (logits + self.spectral(pixels)) / 2 if self.spectral else logits
 
 
 def build(backbone: str, stage: int, view: View, k: int, spectral: bool, pretrained: bool = False) -> DeepQD:

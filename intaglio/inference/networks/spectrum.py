@@ -6,7 +6,7 @@ from torch import nn
 from intaglio.checks.recapture.spectrum import OPPONENTS, POWER_FLOOR
 from intaglio.observation import PATCH_SIZE
 
-_WIDTH = 16
+_WIDTH = 24
 
 
 class LogSpectrum(nn.Module):
@@ -29,7 +29,7 @@ class LogSpectrum(nn.Module):
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         # Power does not fit half precision.
-        with torch.autocast("cuda", enabled=False):
+        with torch.autocast(pixels.device.type, enabled=False):
             planes = nn.functional.conv2d(pixels.permute(0, 3, 1, 2).float() - 128, self.opponents)
             planes = planes - planes.mean(dim=(2, 3), keepdim=True)
             cosines, sines = (
@@ -39,12 +39,10 @@ class LogSpectrum(nn.Module):
             return torch.log(real * real + imaginary * imaginary + POWER_FLOOR) / 2 - 4
 
 
-class SpectrumEncoder(nn.Module):
-    """(n, PATCH_SIZE, PATCH_SIZE, 3) RGB to (n, features)."""
+class SpectrumClassifier(nn.Module):
+    """(n, PATCH_SIZE, PATCH_SIZE, 3) RGB to (n, classes) logits."""
 
-    features = 8 * _WIDTH
-
-    def __init__(self) -> None:
+    def __init__(self, classes: int) -> None:
         super().__init__()
         self.spectrum, self.first = LogSpectrum(PATCH_SIZE), _layer(3, _WIDTH, 2, 5)
         # Where a peak lies matters, which convolutions alone cannot know.
@@ -54,10 +52,11 @@ class SpectrumEncoder(nn.Module):
         self.place = nn.Conv2d(2, _WIDTH, 1)
         widths, strides = [_WIDTH * times for times in (1, 2, 2, 4, 4)], (2, 1, 2, 1)
         self.rest = nn.Sequential(*map(_layer, widths, widths[1:], strides))
+        self.classifier = nn.Linear(2 * widths[-1], classes)
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         maps = self.rest(self.first(self.spectrum(pixels)) + self.place(self.frequencies))
-        return torch.cat([maps.mean(dim=(2, 3)), maps.amax(dim=(2, 3))], dim=1)
+        return self.classifier(torch.cat([maps.mean(dim=(2, 3)), maps.amax(dim=(2, 3))], dim=1))
 
 
 def _layer(inputs: int, outputs: int, stride: int, size: int = 3) -> nn.Module:
