@@ -1,7 +1,7 @@
 """The pixels that `classify` hands on, in the media store: lossless, and copied as little as can be.
 
 The stored form is the length of a JSON description, that description, the arrays' bytes, and a CRC-32.
-A clip's arrays take 35 MB for each side, so they are written in pieces and read as views of one buffer.
+A clip's arrays take 45 MB for each side, so they are written in pieces and read as views of one buffer.
 """
 
 import json

@@ -71,7 +71,7 @@ class Stack(Observed):
     """(n, 2) degrees between the line of sight and the document's normal, along the document's
     x and y axes. None for a cropped clip, which has no pose."""
     windows: tuple[Window, ...] = ()
-    """None in a cropped clip, where the document does not move."""
+    """Empty for a cropped clip, where the document does not move."""
 
 
 class Observation(Observed):

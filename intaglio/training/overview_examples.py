@@ -6,18 +6,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from intaglio.arrays import Array, Image, Quad
+from intaglio.arrays import Array, Image
 from intaglio.checks.deepqd import OVERVIEW_SIZE, overview_of
 from intaglio.documents import geometry
-from intaglio.simulator import scene, screens, sheets
-from intaglio.simulator.backgrounds import Size, background, keys
+from intaglio.simulator import sheets
 from intaglio.simulator.camera import Camera, compressed, toned
-from intaglio.simulator.devices import device_showing
-from intaglio.simulator.moire import moire
-from intaglio.simulator.noise import log_uniform, random_color, saturation, smooth_field, to_bytes
-from intaglio.simulator.pose import Pose
-from intaglio.simulator.textures import woven
+from intaglio.simulator.noise import log_uniform
 from intaglio.training.material import Artworks, Photographs
+from intaglio.training.overview_scenes import framed, held_up, look_alike, lying, on_screen, place
 from intaglio.training.parallel import in_parallel
 from intaglio.training.run import TrainingRun
 
@@ -64,140 +60,19 @@ def _material(
 
 def _set(artwork: Image, captured: Image | None, photographs: list[Image], rng: np.random.Generator) -> Array:
     subject, desk, room, other = photographs
-    desk, room = _place(desk, rng), _place(room, rng)
-    document = _lying(artwork, desk, rng) if captured is None else captured
+    desk, room = place(desk, rng), place(room, rng)
+    document = lying(artwork, desk, rng) if captured is None else captured
     size = (room.shape[1], room.shape[0])
-    on_paper = (
-        _held_up(document, size, _MOST_FILL, rng) if rng.random() < 0.25 else _framed(subject, size, rng)
-    )
+    on_paper = held_up(document, size, _MOST_FILL, rng) if rng.random() < 0.25 else framed(subject, size, rng)
     frames = [
         document,
         subject,
-        _look_alike(other, room, artwork, rng),
-        _on_screen(*_held_up(artwork if rng.random() < 0.3 else document, size, _MOST_FILL, rng), room, rng),
-        _on_screen(*_framed(subject, size, rng), desk, rng),
+        look_alike(other, room, artwork, rng),
+        on_screen(*held_up(artwork if rng.random() < 0.3 else document, size, _MOST_FILL, rng), room, rng),
+        on_screen(*framed(subject, size, rng), desk, rng),
         sheets.printed(*on_paper, room, rng),
     ]
     return np.stack([_recorded(frame, rng) for frame in frames])
-
-
-def _look_alike(photograph: Image, room: Image, artwork: Image, rng: np.random.Generator) -> Image:
-    """What shares a trait with screens or prints, and is neither."""
-    kind = rng.random()
-    if kind < 0.2:
-        return _switched_off(room, 0, rng)
-    if kind < 0.32:
-        lights_in_the_dark = 255 * np.linspace(0, 1, 256) ** log_uniform(rng, 2, 8)
-        return cv2.LUT(photograph, to_bytes(lights_in_the_dark))
-    if kind < 0.5:
-        dull = cv2.transform(photograph, saturation(rng.uniform(0.2, 1)))
-        return cv2.GaussianBlur(dull, (0, 0), log_uniform(rng, 0.3, 4))
-    if kind < 0.65:
-        # A closed laptop, a tray, a sheet with nothing on it.
-        size = (artwork.shape[1], artwork.shape[0])
-        slab = (1 + 0.1 * rng.random() * smooth_field(rng, size, (3, 3)))[..., None] * random_color(
-            rng, (0, 0.4)
-        )
-        return _lying(to_bytes(slab), room, rng)
-    return room if kind < 0.8 else _lying(artwork, room, rng)
-
-
-def _place(photograph: Image, rng: np.random.Generator) -> Image:
-    kind = rng.random()
-    if kind < 0.2:
-        return woven(photograph, rng)
-    return photograph if kind < 0.6 else background(rng, (photograph.shape[1], photograph.shape[0]))
-
-
-def _posed(aspect: float, size: Size, fills: tuple[float, float], rng: np.random.Generator) -> Quad:
-    tilt, offset = rng.uniform(-22, 22, 2), rng.normal(0, 0.06, 2)
-    roll = rng.normal(0, rng.choice([2, 8, 20]))
-    return Pose((tilt[0], tilt[1]), roll, rng.uniform(*fills), (offset[0], offset[1])).quad(aspect, size)
-
-
-def _lying(flat: Image, desk: Image, rng: np.random.Generator) -> Image:
-    """On a desk, and often on something that a bezel could be taken for."""
-    size, aspect, image = (desk.shape[1], desk.shape[0]), flat.shape[1] / flat.shape[0], desk.copy()
-    quad, under = _posed(aspect, size, (0.45, 0.95), rng), rng.random()
-    if under < 0.2:
-        # A passport's cover, a wallet, a mouse mat.
-        color = random_color(rng, (0, 0.9), (0.03, 0.45))
-        leather = to_bytes((1 + 0.12 * smooth_field(rng, (120, 80), (40, 30)))[..., None] * color)
-        margin = log_uniform(rng, 0.01, 0.4)
-        shift = rng.normal(0, 0.3 * margin, 2) * geometry.side_lengths(quad)[0]
-        scene.lay(image, leather, (geometry.expand(quad, margin) + shift).astype(np.float32))
-    elif under < 0.35:
-        image = _switched_off(desk, rng.uniform(0, 0.7), rng)
-    elif under < 0.55:
-        board = cv2.convertScaleAbs(keys(rng, (1300, 450)), alpha=rng.uniform(0.4, 1.2))
-        board = cv2.copyMakeBorder(board, 50, 70, 30, 30, cv2.BORDER_CONSTANT, value=board.mean(axis=(0, 1)))
-        wider = geometry.UNIT_SQUARE * (3.2, 1.4) * rng.uniform(1, 1.6) - rng.uniform((0.2, 0.1), (2, 0.4))
-        scene.lay(image, board, geometry.project(wider, geometry.homography(geometry.UNIT_SQUARE, quad)))
-    if rng.random() < 0.2:
-        flat = scene.illuminate(flat, scene.lighting(rng, (flat.shape[1], flat.shape[0])))
-    scene.lay(image, flat, quad, shadow=rng.uniform(0, 0.6), radius=scene.CORNER_RADIUS * rng.random())
-    if rng.random() < 0.3:
-        scene.hold(image, quad, rng)
-    image = scene.illuminate(image, scene.lighting(rng, size, harsh=rng.random() < 0.25))
-    if rng.random() < 0.3:
-        # A phone's torch, or a tone curve, makes a document glow as a screen does.
-        image = screens.glowing(image, rng)
-    if rng.random() < 0.3:
-        image = scene.add_glare(
-            image, quad, (rng.random(), rng.random()), rng.uniform(0.04, 0.2), rng.random()
-        )
-    if rng.random() < 0.35:
-        cropped = geometry.expand(quad, rng.uniform(-0.03, 0.06)) + rng.normal(0, 2, (4, 2))
-        return geometry.rectify(image, cropped, *size)
-    return image
-
-
-def _switched_off(place: Image, raised: float, rng: np.random.Generator) -> Image:
-    """A device whose screen only mirrors the room, `raised` frame heights above the center."""
-    size, image, aspect = (place.shape[1], place.shape[0]), place.copy(), rng.choice([0.5, 1.6])
-    quad = _posed(aspect, size, (0.35, 1.1), rng) - np.array([0, raised * size[1]], np.float32)
-    device = device_showing(quad, aspect, size, rng)
-    scene.blend(image, device.paint, device.body)
-    mirrored = cv2.blur(place[::-1], (int(log_uniform(rng, 3, 60)),) * 2)
-    scene.blend(
-        image, cv2.convertScaleAbs(mirrored, None, rng.uniform(0, 0.25), rng.uniform(0, 40)), device.panel
-    )
-    return image
-
-
-def _framed(picture: Image, size: Size, rng: np.random.Generator) -> tuple[Image, Quad]:
-    """Where a copy's picture lies in the frame. A careful forger leaves a sliver around it at most."""
-    if rng.random() < 0.4:
-        frame = geometry.corners(*size)
-        askew = rng.normal(0, rng.uniform(0.005, 0.03), (4, 2)) * frame[2]
-        picture = (
-            picture if (picture.shape[1] > picture.shape[0]) == (size[0] > size[1]) else _turned(picture)
-        )
-        return picture, (geometry.expand(frame, rng.uniform(-0.03, 0.05)) + askew).astype(np.float32)
-    return _held_up(picture, size, 1.3, rng)
-
-
-def _held_up(picture: Image, size: Size, most_fill: float, rng: np.random.Generator) -> tuple[Image, Quad]:
-    picture = _turned(picture) if rng.random() < 0.3 else picture
-    return picture, _posed(picture.shape[1] / picture.shape[0], size, (0.45, most_fill), rng)
-
-
-def _turned(picture: Image) -> Image:
-    return cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE)
-
-
-def _on_screen(picture: Image, quad: Quad, room: Image, rng: np.random.Generator) -> Image:
-    image = room.copy()
-    scene.lay(image, picture, geometry.expand(quad, 0.005), radius=0, shadow=0)
-    # These frames are small, and a screen's pixels far finer than theirs.
-    image, _ = screens.display(image, quad, picture.shape[1] / picture.shape[0], room, rng, pitch=0.8)
-    if rng.random() < 0.4:
-        size = (image.shape[1], image.shape[0])
-        waves = cv2.resize(moire((size[0] // 2, size[1] // 2), rng), size, interpolation=cv2.INTER_CUBIC)
-        scene.blend(image, to_bytes(image * waves), scene.polygon(image, quad))
-    if rng.random() < 0.25:
-        scene.hold(image, geometry.expand(quad, 0.1), rng)
-    return image
 
 
 def _recorded(image: Image, rng: np.random.Generator) -> Image:
