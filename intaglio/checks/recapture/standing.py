@@ -51,8 +51,11 @@ def _apart(path: Array) -> list[int]:
 
 
 def _peak(window: Window, frames: list[int]) -> float:
-    spectra = np.fft.rfft2(np.stack([_detail(window.frames[index]) for index in frames]) * _HANN)
-    seen = np.fft.fftshift(np.abs(np.sign(spectra).sum(axis=0)) ** 2, axes=1)
+    details = np.stack([_detail(window.frames[index]) for index in frames]) * _HANN
+    # Only with a `norm` does NumPy stay in single precision, which is twice as fast.
+    spectra = np.fft.rfft2(details, norm="ortho")
+    phases = spectra * (1 / (np.abs(spectra) + 1e-9))
+    seen = np.fft.fftshift(np.abs(phases.sum(axis=0)) ** 2, axes=1)
     # What the document's own print would give: much, where its lines run along its movement.
     x, y = window.path[frames].T[..., None]
     printed = np.abs(np.exp(-2j * np.pi * y * _DOWN.T).T @ np.exp(-2j * np.pi * x * _ACROSS)) ** 2
