@@ -14,7 +14,7 @@ OVERVIEW_SIZE = 224
 # training, dull scenes pass for prints, and below a level of 60 a grid sinks into the noise.
 _PRIOR_LOG_ODDS = (0, -1, 0.5)
 _DIM = 60
-# One patch alone then gives less than even odds: it may be a piece of fine guilloche.
+# One patch alone then gives about even odds at most: it may be a piece of fine guilloche.
 _MOST_FROM_A_PATCH = 3
 # The overview learned from drawn devices, and is too sure of itself in real rooms. Its log odds count in
 # full only from `_PLAINLY_IN_VIEW`. Short of that, their excess over a real document's tips the patches'.
