@@ -42,13 +42,8 @@ class Artworks:
             )
             for seed in seeds
         ]
-        self.given = [
-            geometry.shrink(medium.pixels, width)
-            for capture in run.captures
-            if is_artwork(capture)
-            for medium in open_media(capture.path, Settings())
-            if isinstance(medium, Photo)
-        ]
+        flat = replace(run, captures=[capture for capture in run.captures if is_artwork(capture)])
+        self.given = [geometry.shrink(image, width) for _, image in photos(flat, "reading artwork")]
 
     def pick(self, rng: np.random.Generator) -> Image:
         """One of them, with its colors changed so that no design can be learned by heart."""

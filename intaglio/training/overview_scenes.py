@@ -84,13 +84,13 @@ def lying(flat: Image, desk: Image, rng: np.random.Generator) -> Image:
     return image
 
 
-def _switched_off(place: Image, raised: float, rng: np.random.Generator) -> Image:
+def _switched_off(room: Image, raised: float, rng: np.random.Generator) -> Image:
     """A device whose screen only mirrors the room, `raised` frame heights above the center."""
-    size, image, aspect = (place.shape[1], place.shape[0]), place.copy(), rng.choice([0.5, 1.6])
+    size, image, aspect = (room.shape[1], room.shape[0]), room.copy(), rng.choice([0.5, 1.6])
     quad = _posed(aspect, size, (0.35, 1.1), rng) - np.array([0, raised * size[1]], np.float32)
     device = device_showing(quad, aspect, size, rng)
     scene.blend(image, device.paint, device.body)
-    mirrored = cv2.blur(place[::-1], (int(log_uniform(rng, 3, 60)),) * 2)
+    mirrored = cv2.blur(room[::-1], (int(log_uniform(rng, 3, 60)),) * 2)
     scene.blend(
         image, cv2.convertScaleAbs(mirrored, None, rng.uniform(0, 0.25), rng.uniform(0, 40)), device.panel
     )

@@ -30,7 +30,7 @@ def follow(frames: Iterable[Frame], find: Find, cropped: bool) -> list[Track]:
 
     Documents of one type share a track, where the hologram check compares their portraits.
     """
-    follower = _Follower(find)
+    follower = _Follower(find, cropped)
     for frame in frames:
         time, image = frame.time, frame.rgb()
         # Held any longer, either would add a frame to the memory that decoding the next one takes.
@@ -44,7 +44,7 @@ def follow(frames: Iterable[Frame], find: Find, cropped: bool) -> list[Track]:
     known = [trail for trail in trails if trail.sighting.template]
     # A document can be followed for a while, and lost, before it is first recognized.
     distinct = [trail for trail in trails if trail in known or not any(map(trail.shows, known))]
-    return [trail.finish(cropped) for trail in distinct]
+    return [trail.finish() for trail in distinct]
 
 
 def _fleeting(trail: Trail) -> bool:
@@ -52,9 +52,9 @@ def _fleeting(trail: Trail) -> bool:
 
 
 class _Follower:
-    def __init__(self, find: Find) -> None:
+    def __init__(self, find: Find, cropped: bool) -> None:
         self.trails: list[Trail] = []
-        self._find = find
+        self._find, self._cropped = find, cropped
         self._current: Trail | None = None
         self._shape: tuple[int, ...] = ()
         self._next_try, self._wait = -np.inf, FIRST_WAIT
@@ -134,5 +134,5 @@ class _Follower:
                 raise LimitExceeded(f"the clip shows more than {MAX_DOCUMENTS} documents, which is the limit")
             # A camera that pans across a desk meets any number of rectangles.
             self.trails.remove(min(unknown, key=len))
-        self._current = Trail(sighting, time, image)
+        self._current = Trail(sighting, time, image, self._cropped)
         self.trails.append(self._current)

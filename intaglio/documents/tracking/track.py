@@ -43,7 +43,8 @@ class _Layer:
 class Trail:
     """A track in the making."""
 
-    def __init__(self, sighting: Sighting, time: float, image: Image) -> None:
+    def __init__(self, sighting: Sighting, time: float, image: Image, cropped: bool) -> None:
+        self._cropped = cropped
         self.sighting = sighting
         self.sighted_clarity = 0.0
         self.quad = sighting.quad
@@ -97,15 +98,17 @@ class Trail:
         times = np.array([layer.time for layer in self._layers])
         del self._layers[1 + int(np.argmin(times[2:] - times[:-2]))]
 
-    def finish(self, cropped: bool) -> Track:
+    def finish(self) -> Track:
         layers, aspect = self._layers, self.sighting.aspect
-        tilts = None if cropped else np.array([pose.tilt(at.quad, aspect, at.frame_size) for at in layers])
+        tilts = (
+            None if self._cropped else np.array([pose.tilt(at.quad, aspect, at.frame_size) for at in layers])
+        )
         stack = Stack(
             frames=np.stack([layer.pixels for layer in layers]),
             times=np.array([layer.time for layer in layers]),
             quads=np.stack([layer.quad for layer in layers]),
             tilts=tilts,
-            windows=() if cropped else gathered([at.windows for at in layers], [at.quad for at in layers]),
+            windows=gathered([at.windows for at in layers], [at.quad for at in layers]),
         )
         views, sighting = self._views, replace(self.sighting, quad=self._views.quad, located=None)
         tilted = None if tilts is None else pose.tilt_range(tilts)
@@ -114,9 +117,8 @@ class Trail:
     def _keep(self, time: float, image: Image, quad: Quad) -> Gray:
         self.quad = quad
         pixels = geometry.rectify(image, quad, *self.size)
-        self._layers.append(
-            _Layer(time, pixels, quad, (image.shape[1], image.shape[0]), cut_windows(image, quad))
-        )
+        windows = {} if self._cropped else cut_windows(image, quad)
+        self._layers.append(_Layer(time, pixels, quad, (image.shape[1], image.shape[0]), windows))
         gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
         # The stack's pixels cannot tell a large document from a larger one, and the still checks can.
         merit = clarity(gray) * _visible(quad, image) ** 8 * geometry.area(quad) ** 0.25
