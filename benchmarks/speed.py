@@ -121,7 +121,7 @@ def large(bench: Bench) -> Iterator[str]:
 def clip(bench: Bench) -> Iterator[str]:
     def decode(path: Path) -> None:
         with av.open(path) as container:
-            container.streams.video[0].codec_context.thread_count = 1
+            container.streams.video[0].cctx.thread_count = 1
             for _ in container.decode(video=0):
                 pass
 

@@ -46,8 +46,8 @@ def _enlarge(clip: Path, out: Path) -> None:
         options = {"preset": "ultrafast", "crf": "24", "x265-params": "log-level=none:pools=none"}
         stream = enlarged.add_stream("libx265", UHD_FPS, options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = 3840, 2160, "yuv420p10le"
-        stream.codec_context.color_primaries, stream.codec_context.color_trc = BT2020, HLG
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = 3840, 2160, "yuv420p10le"
+        stream.cctx.color_primaries, stream.cctx.color_trc = BT2020, HLG
         stream.set_display_rotation(90)
         for frame in islice(source.decode(video=0), 0, None, CLIP_FPS // UHD_FPS):
             frame.pict_type = PictureType.NONE

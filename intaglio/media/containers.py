@@ -45,7 +45,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
         path.open("rb") as file,
         # Opened by its descriptor, the file has no name whose extension could sway FFmpeg.
         open(file.fileno(), "rb", closefd=False) as nameless,
-        av.open(nameless, "r", container_options=GUARDS, metadata_errors="replace") as container,
+        av.open(nameless, "r", container_options=GUARDS) as container,
     ):
         yield container
 
@@ -68,9 +68,9 @@ def read_timeline(path: Path, settings: Settings) -> Timeline | None:
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream):
             raise UnreadableMedia("the file has no video track")
-        if not stream.codec_context or stream.codec_context.codec.canonical_name not in CODECS:
+        if not stream.cctx or stream.cctx.codec.canonical_name not in CODECS:
             raise UnreadableMedia("the video's codec is not supported")
-        enforce(settings, "max_video_side", "a video has", max(stream.width, stream.height))
+        enforce(settings, "max_video_side", "a video has", max(stream.cctx.width, stream.cctx.height))
         return Timeline(stream.index, _entries(container, stream.index, settings))
 
 
@@ -80,7 +80,7 @@ def _entries(container: InputContainer, stream: int, settings: Settings) -> list
     for packet in container.demux():
         if packet.is_corrupt:
             raise UnreadableMedia(DAMAGED_VIDEO)
-        if packet.size and packet.stream.index == stream:
+        if packet.size and packet.stream_index == stream:
             time = packet_time(packet)
             entries.append(Entry(time, not packet.is_discard))
             start = start if packet.is_discard else min(start, time)

@@ -30,10 +30,13 @@ def enforce(settings: Settings, limit: str, subject: str, amount: float, slack: 
 
 @contextmanager
 def unreadable_as(cause: str) -> Iterator[None]:
-    """Decoders fail on damaged bytes with exceptions of any type, whose text may quote the file."""
+    """Decoders fail on damaged bytes with exceptions of many types, whose text may quote the file.
+
+    A call that does not fit the installed library is no fault of the file's, and fails the case.
+    """
     try:
         yield
-    except (UnreadableMedia, LimitExceeded, MemoryError):
+    except (UnreadableMedia, LimitExceeded, MemoryError, AttributeError, ImportError, TypeError):
         raise
     except Exception as error:
         raise UnreadableMedia(cause) from error

@@ -12,7 +12,7 @@ from PIL import ExifTags, ImageCms
 from intaglio.arrays import Array, Image
 from intaglio.media import color
 from intaglio.media.headers import DAMAGED_PICTURE
-from intaglio.media.limits import UnreadableMedia, unreadable_as
+from intaglio.media.limits import unreadable_as
 
 # What makes each EXIF orientation upright: whether to mirror first, then quarter turns counter-clockwise.
 _ORIENTATIONS = {2: (1, 0), 3: (0, 2), 4: (1, 2), 5: (1, 1), 6: (0, 3), 7: (1, 3), 8: (0, 1)}
@@ -42,7 +42,8 @@ def turn(pixels: Array, quarters: int) -> Array:
 
 def _orientation(picture: PIL.Image.Image) -> tuple[int, int]:
     """Read after loading: the HEIF and TIFF decoders turn the picture themselves and clear the tag."""
-    with suppress(UnreadableMedia), unreadable_as("the EXIF data is broken"):
+    # Broken EXIF data says nothing about the pixels, and fails with exceptions of any type.
+    with suppress(Exception):
         return _ORIENTATIONS.get(picture.getexif().get(ExifTags.Base.Orientation, 1), (0, 0))
     return 0, 0
 

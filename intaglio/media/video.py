@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 import av
+import av.filter
 import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
@@ -52,7 +53,8 @@ class Video:
             width, height = decoded.width, decoded.height
             enforce(self.settings, "max_video_side", "a video has", max(width, height))
             if decoded.pts in wanted and (time := self._time(decoded.pts)) > last:
-                turns, last = round(decoded.rotation / 90), time
+                with unreadable_as(DAMAGED_VIDEO):
+                    turns, last = round(decoded.rotation / 90), time
                 size = (height, width) if turns % 2 else (width, height)
                 yield Frame(time, size, partial(_rgb, decoded, turns, reformatter))
             # The decoder can then use the buffer again for the next frame, instead of another 25 MB.
@@ -68,7 +70,7 @@ class Video:
         with unreadable_as(DAMAGED_VIDEO), open_container(self.path) as container:
             stream = container.streams[self.timeline.stream]
             assert isinstance(stream, av.VideoStream)
-            decoder = stream.codec_context
+            decoder = stream.cctx
             decoder.thread_type, decoder.thread_count = "AUTO", min(cv2.getNumThreads(), MOST_THREADS)
             # For a stream that is larger than its header says. The decoder counts its own padding too.
             decoder.options = {"max_pixels": str(min((self.settings.max_video_side + 128) ** 2, 2**31 - 1))}
@@ -93,6 +95,7 @@ def _frames(
     yield from decoder.decode(None)
 
 
+@unreadable_as(DAMAGED_VIDEO)
 def _rgb(frame: av.VideoFrame, turns: int, reformatter: VideoReformatter) -> Image:
     """FFmpeg follows the frame's matrix and range; transfer and primaries are left to `color`."""
     deep = color.needs_conversion(frame.color_primaries, frame.color_trc)

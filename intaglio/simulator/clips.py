@@ -106,9 +106,9 @@ def write_clip(path: Path, frames: Iterable[ClipFrame | Image], fps: float, qual
         for position, frame in enumerate(frames):
             image = frame.image if isinstance(frame, ClipFrame) else frame
             if position == 0:
-                stream.height, stream.width = image.shape[:2]
-                stream.codec_context.colorspace = Colorspace.ITU709
-                stream.codec_context.color_range = ColorRange.MPEG
+                stream.cctx.height, stream.cctx.width = image.shape[:2]
+                stream.cctx.colorspace = Colorspace.ITU709
+                stream.cctx.color_range = ColorRange.MPEG
             planes = av.VideoFrame.from_ndarray(image, "rgb24").reformat(
                 format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
             )

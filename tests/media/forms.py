@@ -219,10 +219,10 @@ def video(
         sound = container.add_stream("aac", 16000, layout="mono") if audio_first else None
         # A rate that has nothing to do with the timestamps, as browsers declare.
         stream = container.add_stream(codec, 30, ENCODERS[codec] | (encoder or {}))
-        stream.height, stream.width = np.rot90(frames[0], -rotation // 90).shape[:2]
-        stream.pix_fmt = "yuv420p10le" if transfer else "yuv420p"
         stream.set_display_rotation(rotation)
-        context = stream.codec_context
+        context = stream.cctx
+        context.height, context.width = np.rot90(frames[0], -rotation // 90).shape[:2]
+        context.pix_fmt = "yuv420p10le" if transfer else "yuv420p"
         context.time_base, context.thread_count = Fraction(1, 6000), 1
         context.colorspace, context.color_range = {601: 6, 709: 1, 2020: 9}[matrix], 1 + full_range
         if transfer:
@@ -233,7 +233,7 @@ def video(
             container.mux(sound.encode(silence) + sound.encode())
         for pixels, time in zip(frames, times, strict=True):
             planes = _planes(np.rot90(pixels, -rotation // 90), transfer, full_range, matrix)
-            frame = av.VideoFrame(stream.width, stream.height, stream.pix_fmt)
+            frame = av.VideoFrame(context.width, context.height, context.pix_fmt)
             for plane, levels in zip(frame.planes, planes, strict=True):
                 np.frombuffer(plane, levels.dtype).reshape(plane.height, -1)[:, : plane.width] = levels
             frame.pts, frame.time_base = round(time * 6000), context.time_base

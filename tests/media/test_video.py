@@ -139,6 +139,42 @@ def test_frames_that_the_decoder_had_to_patch_are_never_handed_on(picture, uploa
         next(clip.frames(5))
 
 
+def test_a_tag_that_is_not_utf8_does_not_matter(picture, upload, settings):
+    whole = forms.video([picture] * 3)
+    assert b"VideoHandler" in whole
+
+    (clip,) = open_media(upload(whole.replace(b"VideoHandler", b"Vid\xe9oHandler")), settings)
+
+    assert len(list(clip.frames(5))) == 3
+
+
+def test_a_display_matrix_of_zeros_is_damage(picture, upload, settings):
+    content = bytearray(forms.video([picture] * 3))
+    matrix = content.index(b"tkhd") + 44
+    content[matrix : matrix + 20] = bytes(20)
+    (clip,) = open_media(upload(content), settings)
+
+    with pytest.raises(UnreadableMedia, match="damaged"):
+        next(clip.frames(5))
+
+
+def test_colors_that_cannot_be_converted_are_damage(picture, upload, settings):
+    content = bytearray(forms.video([picture] * 3, format="webm", codec="libvpx"))
+    matrix_coefficients = content.index(b"\x55\xb1\x81") + 3
+    content[matrix_coefficients] = 14
+    (clip,) = open_media(upload(content), settings)
+
+    with pytest.raises(UnreadableMedia, match="damaged"):
+        next(clip.frames(5)).rgb()
+
+
+def test_a_call_that_does_not_fit_the_library_is_not_blamed_on_the_file(clip, settings, monkeypatch):
+    monkeypatch.setattr(av, "open", lambda: None)
+
+    with pytest.raises(TypeError):
+        list(open_media(clip, settings))
+
+
 @pytest.mark.parametrize("name", ["list.mp4", "list.m3u8", "list.ffconcat"])
 def test_a_playlist_does_not_open_the_clip_that_it_names(name, picture, upload, settings):
     other = upload(forms.video([picture] * 3), "other.mp4")
