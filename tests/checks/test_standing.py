@@ -55,6 +55,13 @@ def test_a_striped_cloth_behind_the_document_is_none_either(document):
     assert measured(document, rng.uniform(-50, 50, (30, 2)), rng, room=120 + 60 * wave(SIZE[::-1])) < 6
 
 
+@pytest.mark.parametrize("period", [2, 4, 8])
+def test_the_pattern_of_a_codecs_blocks_is_none_either(document, period):
+    rng = np.random.default_rng(0)
+    rows = np.cos(2 * np.pi / period * np.arange(SIZE[1]))[:, None, None] * (2, -1, 2)
+    assert measured(document, rng.uniform(-20, 20, (20, 2)), rng, rows) < 6
+
+
 def test_nothing_is_said_of_a_document_that_does_not_move(document):
     rng = np.random.default_rng(0)
     assert measured(document, rng.uniform(-1, 1, (20, 2)), rng, wave(SIZE[::-1])) is None

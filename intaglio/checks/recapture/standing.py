@@ -25,10 +25,15 @@ def _searched() -> Array:
     """(3, rows, columns): the frequencies at which only a screen leaves standing waves."""
     radius = np.hypot(_DOWN, _ACROSS)
     bins = np.abs(np.broadcast_arrays(_DOWN, _ACROSS) * np.array(PATCH_SIZE)).round()
-    blocks = (bins % (PATCH_SIZE // 16) == 0).all(axis=0)
-    every_second_pixel = ((bins <= 1) | (bins >= PATCH_SIZE // 2 - 1)).all(axis=0)
+
+    def near(period: int, reach: int) -> Array:
+        """The multiples of a pattern that repeats every `period` pixels, and where the taper spreads them."""
+        return ((bins + reach) % (PATCH_SIZE // period) <= 2 * reach).all(axis=0)
+
+    # A codec's macroblocks, its blocks, and the sensor's mosaic.
+    codec = near(16, 0) | near(8, 1) | near(2, 2)
     # Shadows stand still too, but are broad. Video keeps color at half the resolution.
-    luminance = (radius > 0.03) & ~((blocks | every_second_pixel) & (radius > 0.06))
+    luminance = (radius > 0.03) & ~(codec & (radius > 0.06))
     return np.stack([luminance, *[luminance & (radius < 0.25)] * 2])
 
 
@@ -61,8 +66,7 @@ def _peak(window: Window, frames: list[int]) -> float:
     printed = np.abs(np.exp(-2j * np.pi * y * _DOWN.T).T @ np.exp(-2j * np.pi * x * _ACROSS)) ** 2
     # The taper spreads such a line to its neighbors. Squaring keeps chance from spreading with it.
     printed = np.maximum(printed, cv2.dilate((printed / len(frames)) ** 2, np.ones((5, 5), np.uint8)))
-    excess = np.stack([cv2.blur(plane, (2, 2)) for plane in (seen - printed) / len(frames)])
-    return float(excess[_SEARCHED].max())
+    return float(max(cv2.blur(plane, (2, 2)).max() for plane in (seen - printed) * _SEARCHED / len(frames)))
 
 
 def _detail(patch: Image) -> Array:
