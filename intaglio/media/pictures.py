@@ -21,6 +21,8 @@ _SRGB = ImageCms.createProfile("sRGB")
 _PROBE = np.array([list(product(range(0, 256, 51), repeat=3))], np.uint8)
 # Makers round the numbers in their profiles differently, which moves the darkest channel by a few levels.
 PROFILE_TOLERANCE = 4
+# In pixels: about what a camera's own JPEG does to color. Screens keep their evidence at this width.
+PALETTE_BLUR = 1.2
 
 # Pillow may keep four 16 MB blocks for the next picture. Faulting in fresh ones took a third of the
 # time to decode 12 megapixels.
@@ -31,6 +33,8 @@ def decode(picture: PIL.Image.Image) -> Image:
     with unreadable_as(DAMAGED_PICTURE):
         picture.load()
         pixels = _srgb(_opaque(_eight_bit(picture)), picture.info)
+    if picture.mode == "P":
+        pixels = _smooth_colors(pixels)
     mirrored, turns = _orientation(picture)
     return turn(cv2.flip(pixels, 1) if mirrored else pixels, turns)
 
@@ -53,6 +57,13 @@ def _eight_bit(picture: PIL.Image.Image) -> PIL.Image.Image:
     if not picture.mode.startswith("I"):
         return picture
     return PIL.Image.fromarray((np.asarray(picture).clip(0, 65535) >> 8).astype(np.uint8))
+
+
+def _smooth_colors(pixels: Image) -> Image:
+    """A palette gives the shades of a fine pattern different hues, which would pass for a screen's moire."""
+    luma, *chroma = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb))
+    smooth = [cv2.GaussianBlur(plane, (0, 0), PALETTE_BLUR) for plane in chroma]
+    return cv2.cvtColor(cv2.merge([luma, *smooth]), cv2.COLOR_YCrCb2RGB)
 
 
 def _opaque(picture: PIL.Image.Image) -> PIL.Image.Image:
