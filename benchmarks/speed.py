@@ -41,8 +41,8 @@ from intaglio.releases import Release
 from intaglio.steps import Job
 from intaglio.verification import Examination, examine
 
-# What one frame gives each network: the frame, its patches, two views, its portrait, the lines of its zone.
-INPUTS_OF_A_FRAME = {"locator": 1, "deepqd": 48, "overview": 2, "hologram": 1, "mrz": 2}
+# What one frame gives each network: the frame, its patches, its portrait, the lines of its zone.
+INPUTS_OF_A_FRAME = {"locator": 1, "deepqd": 48, "overview": 1, "hologram": 1, "mrz": 2}
 # The peak from `wait4` would include this process, from which the child was forked.
 AS_A_WORKER = """
 import atexit, workers.tasks, service.cli

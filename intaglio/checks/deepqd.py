@@ -6,20 +6,26 @@ import numpy as np
 from intaglio.arrays import Array, Image
 from intaglio.checks import copies
 from intaglio.checks.contract import NetworkCheck, Subject
+from intaglio.checks.scale import suspicion
 from intaglio.documents import geometry
 from intaglio.findings import Measurement
+from intaglio.reasons import Reason
 
 OVERVIEW_SIZE = 224
 # These were chosen on real household photos and on the simulated calibration set. Scans are rare in
 # training, dull scenes pass for prints, and below a level of 60 a grid sinks into the noise.
-_PRIOR_LOG_ODDS = (0, -1, 0.5)
+_PRIOR_LOG_ODDS = (0, -0.2, 0.5)
 _DIM = 60
 # One patch alone then gives about even odds at most: it may be a piece of fine guilloche.
 _MOST_FROM_A_PATCH = 3
-# The overview learned from drawn devices, and is too sure of itself in real rooms. Its log odds count in
-# full only from `_PLAINLY_IN_VIEW`. Short of that, their excess over a real document's tips the patches'.
-_PLAINLY_IN_VIEW = (3.5, 4)
-_USUAL_VIEW, _TIPPING = -4, 0.15
+# The overview learned from drawn devices, and is too sure of itself in real rooms. Its log odds of a screen
+# only tip the patches', from those of a usual document, until the device is plainly in view.
+_USUAL_VIEW, _TIPPING, _PLAINLY_IN_VIEW = -5.5, 0.2, 1
+# A printed document lies on no sheet, so the lack of one does not speak against a print.
+_SHEET_FROM, _SHEET_WEIGHT = -1.2, 0.7
+# Doubtful and failing log odds of a screen, for a clip, whose hologram looks as real in a replay. Real video
+# frames of genuine documents stay below, but not once they are straightened, as a cropped clip's are.
+_REPLAY = (-1, 0)
 _PARTS = ("screen_structure", "print_structure", "device_in_view", "sheet_in_view")
 
 
@@ -32,10 +38,9 @@ def patches(subject: Subject) -> Array | None:
     return inside if len(inside) else None
 
 
-def overviews(subject: Subject) -> Array:
-    """Each also turned over. Where the network only guesses, the two answers differ and partly cancel."""
-    views = np.stack([overview_of(still.scene) for still in subject.observation.stills])
-    return np.concatenate([views, views[:, ::-1, ::-1].swapaxes(1, 2)])
+def overview(subject: Subject) -> Array:
+    """Of the best still alone: a device stays in view all through a clip."""
+    return overview_of(subject.observation.stills[0].scene)[None]
 
 
 def score(subject: Subject, logits: Array, view_logits: Array) -> Measurement:
@@ -45,11 +50,17 @@ def score(subject: Subject, logits: Array, view_logits: Array) -> Measurement:
     evidence = np.minimum(odds[:, 0], _MOST_FROM_A_PATCH) + np.log(_visibility(subject))
     pooled[0] = np.logaddexp.reduce(evidence) - np.log(len(odds))
     pooled += _PRIOR_LOG_ODDS
-    view = (view_logits[:, 1:] - view_logits[:, :1]).mean(axis=0)
-    parts = [*pooled[:2], *(view - _PLAINLY_IN_VIEW)]
-    details = {name: round(float(part), 2) for name, part in zip(_PARTS, parts, strict=True)}
-    pooled[:2] = np.logaddexp(pooled[:2] + _TIPPING * np.maximum(view - _USUAL_VIEW, 0), parts[2:])
-    return copies.measurement(subject, pooled).model_copy(update={"details": details})
+    device, sheet = view_logits[0, 1:] - view_logits[0, 0]
+    details = {
+        name: round(float(part), 2) for name, part in zip(_PARTS, (*pooled[:2], device, sheet), strict=True)
+    }
+    pooled[0] += _TIPPING * (device - _USUAL_VIEW) + (1 - _TIPPING) * max(device - _PLAINLY_IN_VIEW, 0)
+    pooled[1] += _SHEET_WEIGHT * max(sheet - _SHEET_FROM, 0)
+    found = copies.measurement(subject, pooled)
+    signals, stack = dict(found.signals), subject.observation.stack
+    if stack and stack.tilts is not None:
+        signals[Reason.REPLAY_SUSPECTED] = suspicion(pooled[0], *_REPLAY)
+    return found.model_copy(update={"signals": signals, "details": details})
 
 
 def _visibility(subject: Subject) -> Array:
@@ -62,4 +73,4 @@ def _visibility(subject: Subject) -> Array:
     return np.clip(np.divide(levels, _DIM), 0.05, 1) ** 2
 
 
-CHECK = NetworkCheck("deepqd", {"deepqd": patches, "overview": overviews}, score)
+CHECK = NetworkCheck("deepqd", {"deepqd": patches, "overview": overview}, score)

@@ -29,8 +29,8 @@ _SUSPICIONS = {
     Reason.UNKNOWN_DOCUMENT: "A document was found, but it is none of the enrolled types.",
     Reason.UNCERTAIN: "A check gave no clear answer: its score is between the thresholds, or it had too "
     "little to go on.",
-    Reason.REPLAY_SUSPECTED: "A fine pattern stands still in the frame while the document moves, as when a "
-    "clip is played on a screen.",
+    Reason.REPLAY_SUSPECTED: "The clip may have been played on a screen: it has a screen's look, or a fine "
+    "pattern stands still while the document moves.",
     Reason.MRZ_INVALID: "The machine-readable zone has a wrong check digit, or names another country than "
     "the document's type.",
     Reason.DUPLICATE_CAPTURE: "The same capture was submitted before under another reference.",

@@ -13,7 +13,7 @@ from intaglio.simulator.noise import Color, log_uniform, smooth_field, to_bytes
 def printed(picture: Image, shown: Quad, desk: Image, rng: np.random.Generator) -> Image:
     """The scene in which a print on `desk` has the picture at `shown`."""
     size, paper = (desk.shape[1], desk.shape[0]), printers.paper_color(rng)
-    inked = printers.reprint(picture, paper, rng, gray=rng.random() < 0.12)
+    inked = printers.reprint(_in_gamut(picture, rng), paper, rng, gray=rng.random() < 0.12)
     sheet, outline = _sheet_around(inked, paper, rng)
     outline = geometry.project(outline, geometry.homography(geometry.frame_quad(picture), shown))
     image = desk.copy()
@@ -21,7 +21,19 @@ def printed(picture: Image, shown: Quad, desk: Image, rng: np.random.Generator) 
     if rng.random() < 0.2:
         scene.hold(image, outline, rng)
     light = scene.lighting(rng, size, harsh=rng.random() < 0.15)
-    return scene.illuminate(_curled(image, rng), light * np.float32(rng.uniform(0.85, 1.15) / light.mean()))
+    # The camera takes out the lamp's color, which would otherwise become the sign of a print.
+    balanced = light * np.float32(rng.uniform(0.85, 1.15)) / light[::8, ::8].mean(axis=(0, 1))
+    return scene.illuminate(_curled(image, rng), balanced)
+
+
+def _in_gamut(picture: Image, rng: np.random.Generator) -> Image:
+    """Plain paper soaks up ink: vivid colors fade more than pale ones, and dark ones turn to mud."""
+    size, levels = (picture.shape[1], picture.shape[0]), picture.astype(np.float32)
+    luma = cv2.cvtColor(levels, cv2.COLOR_RGB2GRAY)[..., None]
+    chroma = cv2.transform(levels - luma, np.eye(3) + rng.normal(0, 0.06, (3, 3)))
+    most = log_uniform(rng, 35, 250) * (0.3 + np.minimum(luma / 150, 0.7))
+    mottle = smooth_field(rng, size, (size[0] // 2, size[1] // 2))[..., None] * np.float32(rng.uniform(0, 3))
+    return to_bytes(luma + most * np.tanh(chroma / most) + mottle)
 
 
 def _sheet_around(inked: Image, paper: Color, rng: np.random.Generator) -> tuple[Image, Array]:

@@ -59,7 +59,7 @@ def write_model_card(folder: Path) -> None:
         "",
         "## Credit",
         "",
-        "- Backbones start from timm's ImageNet weights (Apache-2.0).",
+        "- Backbones start from timm's ImageNet weights; the overview's is Meta's DINOv2 (all Apache-2.0).",
         "- Simulated scenes use public-domain and CC0 photographs that come with scikit-image.",
         *(f"- {credit}" for credit in credits),
     ]

@@ -1,5 +1,6 @@
 """Writing a trained network into a bundle."""
 
+import json
 import logging
 import warnings
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+from onnx.external_data_helper import set_external_data
 from onnxscript import optimizer
 from safetensors.torch import save
 
@@ -24,7 +26,7 @@ def export(module: torch.nn.Module, out: Path, name: str, record: ModelRecord, e
     module = module.cpu().eval()
     # The master copy is stored in half precision, so everything else is made from the rounded weights.
     weights = {
-        key: (value.half() if value.ndim > 1 else value).contiguous()
+        key: (value.half() if value.ndim > 1 and value.is_floating_point() else value).contiguous()
         for key, value in module.state_dict().items()
     }
     module.load_state_dict(weights)
@@ -48,7 +50,7 @@ def export(module: torch.nn.Module, out: Path, name: str, record: ModelRecord, e
     # The exporter notes on every node the source file that made it, with this machine's paths.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
         del part.metadata_props[:]
-    _halve_weights(model.graph)
+    _share_weights(model.graph, out / f"{name}.safetensors", weights)
     onnx.save(model, out / f"{name}.onnx")
 
     with torch.no_grad():
@@ -63,13 +65,16 @@ def export(module: torch.nn.Module, out: Path, name: str, record: ModelRecord, e
     record.model_copy(update={"input_shape": examples.shape[1:]}).write(out, name)
 
 
-def _halve_weights(graph: onnx.GraphProto) -> None:
-    """Store what half precision holds exactly in half the bytes. ONNX Runtime casts it back on loading."""
+def _share_weights(graph: onnx.GraphProto, master: Path, weights: dict[str, torch.Tensor]) -> None:
+    """Have the graph read its matrices from the master copy, so that a bundle holds them once."""
+    content = master.read_bytes()
+    start = 8 + int.from_bytes(content[:8], "little")
+    header = json.loads(content[8:start])
     for stored in graph.initializer:
-        weights = onnx.numpy_helper.to_array(stored)
-        if weights.dtype == np.float32 and weights.ndim > 1 and (weights.astype(np.float16) == weights).all():
-            name = stored.name
-            stored.CopyFrom(onnx.numpy_helper.from_array(weights.astype(np.float16), f"{name}.half"))
-            graph.node.insert(
-                0, onnx.helper.make_node("Cast", [stored.name], [name], to=onnx.TensorProto.FLOAT)
-            )
+        if (name := stored.name) not in weights or weights[name].ndim < 2:
+            continue
+        wanted, (first, end) = stored.data_type, header[name]["data_offsets"]
+        stored.CopyFrom(onnx.numpy_helper.from_array(weights[name].numpy(), f"{name}.stored"))
+        set_external_data(stored, master.name, start + first, end - first)
+        stored.ClearField("raw_data")
+        graph.node.insert(0, onnx.helper.make_node("Cast", [stored.name], [name], to=wanted))

@@ -66,7 +66,12 @@ class Photographs:
         return len(self._images)
 
     def pick(self, rng: np.random.Generator, aspect: float, least: int) -> Image:
-        """A part of one, `least` pixels high or more if it can be, flipped and at times recolored."""
+        """A part of one, flipped and at times recolored."""
+        part = cv2.flip(self.part(rng, aspect, least), int(rng.integers(-1, 2)))
+        return _recolored(part, rng) if rng.random() < 0.5 else part
+
+    def part(self, rng: np.random.Generator, aspect: float, least: int) -> Image:
+        """As it was taken, and `least` pixels high or more if it can be."""
         if rng.random() < 2 / (2 + len(self)):
             return photograph_crop(rng, (round(512 * aspect), 512))
         image = self._images[rng.integers(len(self._images))]
@@ -74,8 +79,7 @@ class Photographs:
         height = log_uniform(rng, min(least, most), most)
         rows, columns = int(height), int(height * aspect)
         top, left = rng.integers(np.subtract(image.shape[:2], (rows, columns)) + 1)
-        part = cv2.flip(image[top : top + rows, left : left + columns], int(rng.integers(-1, 2)))
-        return _recolored(part, rng) if rng.random() < 0.5 else part
+        return image[top : top + rows, left : left + columns]
 
 
 def _recolored(image: Image, rng: np.random.Generator) -> Image:

@@ -1,39 +1,58 @@
-"""Training the network that looks for a screen or a print in the whole frame."""
+"""Training the classifier that looks for a screen or a print in the whole frame."""
 
 import numpy as np
 import torch
 from torch.nn import functional
 
+from intaglio.arrays import Array
 from intaglio.evaluation.splits import fingerprints
 from intaglio.inference.bundle import ModelRecord
-from intaglio.inference.networks.overview import build
+from intaglio.inference.networks.overview import Classifier, build
 from intaglio.training.export import export
-from intaglio.training.loop import batch_growth, fit, starting_module, tensor
+from intaglio.training.loop import fit, starting_module, tensor
 from intaglio.training.overview_examples import SHOWN, examples
 from intaglio.training.run import TrainingRun
-from intaglio.training.varying import varied
 
-ARGUMENTS = {"backbone": "mobilenetv3_large_100.ra_in1k"}
-STEPS = 600
-BATCH = 16
-LEARNING_RATE = 3e-4
-# Their edges and colors need no relearning, and leaving them halves the cost of a step.
-FROZEN_STAGES = 3
+# On real screens, these blocks did better than earlier ones, and no worse than the last two.
+ARGUMENTS = {"backbone": "vit_small_patch14_dinov2.lvd142m", "taps": [5, 7, 9]}
+STEPS = 3000
+BATCH = 128
+LEARNING_RATE = 1e-3
+# On the squared distance from the starting weights, at an effort of 1 or more.
+PENALTY = 0.01
+_EMBEDDED_AT_ONCE = 16
 
 
 def train(run: TrainingRun) -> None:
     frames, classes = examples(run)
     module, arguments = starting_module(run, "overview", build, ARGUMENTS)
-    for early in (module.encoder.conv_stem, module.encoder.bn1, *module.encoder.blocks[:FROZEN_STAGES]):
-        early.requires_grad_(False)
+    features = []
+    for start in range(0, len(frames), _EMBEDDED_AT_ONCE):
+        run.progress("looking at frames", start, len(frames))
+        features.append(module.embed(tensor(frames[start : start + _EMBEDDED_AT_ONCE])))
+    fit_classifier(run, module.classifier, torch.cat(features), classes)
+    groups = fingerprints(capture.group for capture in run.captures if capture.label in SHOWN)
+    training = {"simulated": len(frames), "groups": groups}
+    export(module, run.out, "overview", ModelRecord(arguments=arguments, training=training), frames[:4])
+
+
+def fit_classifier(run: TrainingRun, classifier: Classifier, features: torch.Tensor, classes: Array) -> None:
+    """The fewer the examples, the nearer it stays to what the starting bundle knew."""
+    if not run.start:
+        classifier.standardize.running_var, classifier.standardize.running_mean = torch.var_mean(
+            features, dim=0
+        )
+    matrices = [weights for weights in classifier.parameters() if weights.ndim > 1]
+    known = [weights.detach().clone() if run.start else 0 for weights in matrices]
 
     def loss(rng: np.random.Generator) -> torch.Tensor:
-        chosen = rng.integers(len(frames), size=BATCH * batch_growth(run))
-        logits = module(varied(frames[chosen], rng))
-        return functional.cross_entropy(logits, tensor(classes[chosen]), label_smoothing=0.02)
+        chosen = rng.integers(len(features), size=BATCH)
+        labels = tensor(classes[chosen])
+        misfits = [
+            functional.cross_entropy(logits, labels) for logits in classifier.answers(features[chosen])
+        ]
+        moved = [(weights - old).square().sum() for weights, old in zip(matrices, known, strict=True)]
+        return torch.stack(misfits).sum() + PENALTY / min(run.effort, 1) * torch.stack(moved).sum()
 
-    steps = max(2, round(STEPS * run.effort / batch_growth(run)))
-    fit(run, "overview", module, loss, steps=steps, learning_rate=LEARNING_RATE)
-    groups = fingerprints(capture.group for capture in run.captures if capture.label in SHOWN)
-    training = {"steps": steps, "simulated": len(frames), "groups": groups}
-    export(module, run.out, "overview", ModelRecord(arguments=arguments, training=training), frames[:4])
+    steps = max(2, round(STEPS * min(run.effort, 1)))
+    fit(run, "overview", classifier, loss, steps=steps, learning_rate=LEARNING_RATE)

@@ -19,18 +19,22 @@ def look_alike(photograph: Image, room: Image, artwork: Image, rng: np.random.Ge
     kind = rng.random()
     if kind < 0.2:
         return _switched_off(room, 0, rng)
-    if kind < 0.32:
-        lights_in_the_dark = 255 * np.linspace(0, 1, 256) ** log_uniform(rng, 2, 8)
-        return cv2.LUT(photograph, to_bytes(lights_in_the_dark))
     if kind < 0.5:
-        dull = cv2.transform(photograph, saturation(rng.uniform(0.2, 1)))
-        return cv2.GaussianBlur(dull, (0, 0), log_uniform(rng, 0.3, 4))
+        return dulled(photograph, rng)
     if kind < 0.65:
         # A closed laptop, a tray, a sheet with nothing on it.
         size = (artwork.shape[1], artwork.shape[0])
         shade = 1 + 0.1 * rng.random() * smooth_field(rng, size, (3, 3))
         return lying(to_bytes(shade[..., None] * random_color(rng, (0, 0.4))), room, rng)
     return room if kind < 0.8 else lying(artwork, room, rng)
+
+
+def dulled(photograph: Image, rng: np.random.Generator) -> Image:
+    """As a poor snapshot: taken at night, or pale and out of focus."""
+    if rng.random() < 0.3:
+        return cv2.LUT(photograph, to_bytes(255 * np.linspace(0, 1, 256) ** log_uniform(rng, 2, 8)))
+    pale = cv2.transform(photograph, saturation(rng.uniform(0.2, 1)))
+    return cv2.GaussianBlur(pale, (0, 0), log_uniform(rng, 0.3, 4))
 
 
 def place(photograph: Image, rng: np.random.Generator) -> Image:
@@ -97,24 +101,16 @@ def _switched_off(room: Image, raised: float, rng: np.random.Generator) -> Image
     return image
 
 
-def framed(picture: Image, size: Size, rng: np.random.Generator) -> tuple[Image, Quad]:
-    """Where a copy's picture lies in the frame. A careful forger leaves a sliver around it at most."""
-    if rng.random() < 0.4:
-        frame = geometry.corners(*size)
-        askew = rng.normal(0, rng.uniform(0.005, 0.03), (4, 2)) * frame[2]
-        if (picture.shape[1] > picture.shape[0]) != (size[0] > size[1]):
-            picture = _turned(picture)
-        return picture, (geometry.expand(frame, rng.uniform(-0.03, 0.05)) + askew).astype(np.float32)
-    return held_up(picture, size, 1.3, rng)
+def filling(picture: Image, rng: np.random.Generator) -> tuple[Image, Quad]:
+    """Where a copy's picture lies in a frame of its own size. A careful forger leaves a sliver at most."""
+    frame = geometry.frame_quad(picture)
+    askew = rng.normal(0, rng.uniform(0.005, 0.025), (4, 2)) * frame[2]
+    return picture, (geometry.expand(frame, rng.uniform(-0.02, 0.08)) + askew).astype(np.float32)
 
 
 def held_up(picture: Image, size: Size, most_fill: float, rng: np.random.Generator) -> tuple[Image, Quad]:
-    picture = _turned(picture) if rng.random() < 0.3 else picture
+    picture = cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE) if rng.random() < 0.3 else picture
     return picture, _posed(picture.shape[1] / picture.shape[0], size, (0.45, most_fill), rng)
-
-
-def _turned(picture: Image) -> Image:
-    return cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE)
 
 
 def on_screen(picture: Image, quad: Quad, room: Image, rng: np.random.Generator) -> Image:
@@ -122,6 +118,12 @@ def on_screen(picture: Image, quad: Quad, room: Image, rng: np.random.Generator)
     scene.lay(image, picture, geometry.expand(quad, 0.005), radius=0, shadow=0)
     # These frames are small, and a screen's pixels far finer than theirs.
     image, _ = screens.display(image, quad, picture.shape[1] / picture.shape[0], room, rng, pitch=0.8)
+    if rng.random() < 0.5:
+        # Light scatters in the glass and the lens, and a camera balanced for the room finds it blue.
+        halo = cv2.blur(cv2.subtract(image, (150,) * 3), (int(log_uniform(rng, 3, 25)),) * 2)
+        glow = cv2.scaleAdd(halo, rng.uniform(0, 0.5), image)
+        tinted = cv2.transform(glow, np.diag(np.exp(np.array([-0.7, -0.3, 1]) * rng.uniform(0, 0.1))))
+        scene.blend(image, tinted, scene.polygon(image, quad))
     if rng.random() < 0.4:
         size = (image.shape[1], image.shape[0])
         waves = cv2.resize(moire((size[0] // 2, size[1] // 2), rng), size, interpolation=cv2.INTER_CUBIC)

@@ -23,7 +23,7 @@ class TrainingRun:
     work: Path
     """For checkpoints and prepared data. A run that finds its own there resumes."""
     start: Bundle | None = None
-    """The weights to start from; None starts from ImageNet's, or from nothing."""
+    """The weights to start from; None starts from a published backbone's, or from nothing."""
     seed: int = 0
     effort: float = 1.0
     """Scales the model's default number of steps and of simulated examples."""

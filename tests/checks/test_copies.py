@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -9,13 +11,16 @@ from intaglio.documents import geometry
 from intaglio.documents.stills import inner_patches
 from intaglio.inference.networks.deepqd import Background
 from intaglio.inference.networks.spectrum import LogSpectrum
-from intaglio.observation import PATCH_SIZE
+from intaglio.media import open_media
+from intaglio.observation import PATCH_SIZE, Stack
+from intaglio.settings import Settings
 from intaglio.simulator import screens, sheets
 from intaglio.simulator.backgrounds import background
 from intaglio.simulator.camera import compressed
 from intaglio.simulator.noise import to_bytes
 from intaglio.simulator.pose import Pose
 from intaglio.training.copy_shots import clip_frames
+from tests.media import forms
 from tests.rig.documents import artwork, shoot, subject
 
 
@@ -52,6 +57,36 @@ def test_moire_on_a_small_part_of_the_document_is_enough(sample_release):
         return measured(compressed(image, 90), sample_release)[1].details["screen_structure"]
 
     assert all(structure(seed, True) > max(structure(seed, False), 0) for seed in range(3))
+
+
+def test_a_palette_makes_no_screen_of_a_document_and_hides_none(sample_release, tmp_path):
+    def structure(label, seed):
+        photo = shoot(artwork(), label, seed)[0]
+        (tmp_path / "palette.png").write_bytes(forms.STILLS["PNG with a palette"](photo))
+        (reduced,) = open_media(tmp_path / "palette.png", Settings())
+        return [
+            measured(each, sample_release)[1].details["screen_structure"] for each in (photo, reduced.pixels)
+        ]
+
+    genuine, screen = (
+        np.mean([structure(label, seed) for seed in range(3)], 0) for label in ("genuine", "screen")
+    )
+    assert genuine[1] < genuine[0] + 0.5
+    assert screen[1] > screen[0] - 0.5
+
+
+def test_only_a_clip_of_whole_frames_is_held_to_the_limit_for_replays(sample_release):
+    photo = subject(shoot(artwork())[0], sample_release)
+
+    def signals(stack, odds):
+        seen = replace(photo, observation=photo.observation.model_copy(update={"stack": stack}))
+        logits = np.tile([0, odds, -4, -4], (len(deepqd.patches(seen)), 1))
+        return deepqd.score(seen, logits, np.array([[0, -5.5, -5.5]])).signals
+
+    whole, cropped = (Stack.model_construct(tilts=tilts) for tilts in (np.zeros((9, 2)), None))
+    assert signals(whole, -0.6)["replay_suspected"] > 0.5 > signals(whole, -0.6)["screen_recapture"]
+    assert signals(whole, -1.6)["replay_suspected"] < 0.5
+    assert "replay_suspected" not in signals(None, -0.6) | signals(cropped, -0.6)
 
 
 def test_a_device_in_view_is_seen_without_any_pixel_structure(sample_release):

@@ -12,7 +12,7 @@ def test_the_examples_do_not_depend_on_the_number_of_cores(tmp_path, monkeypatch
         monkeypatch.setattr(cv2, "getNumThreads", lambda cores=cores: cores)
         made.append(overview_examples.examples(TrainingRun([], None, tmp_path, tmp_path, effort=0.003)))
     np.testing.assert_equal(*made)
-    assert np.bincount(made[0][1]).tolist() == [12, 8, 4]
+    assert np.bincount(made[0][1]).tolist() == [16, 12, 8]
 
 
 def test_varying_a_patch_blurs_nothing():

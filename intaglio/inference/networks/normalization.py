@@ -1,4 +1,4 @@
-"""The first layer of every network that starts from ImageNet weights."""
+"""The first layer of every network that starts from published weights."""
 
 import torch
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD

@@ -1,0 +1,31 @@
+import numpy as np
+import torch
+
+from intaglio.inference.networks.overview import ByteLinear, Classifier
+from intaglio.training.overview import fit_classifier
+from intaglio.training.run import TrainingRun
+
+
+def test_a_layer_of_bytes_answers_as_the_original_does():
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(64, 16), torch.randn(5, 64)
+    linear.weight.data *= torch.logspace(-3, 1, 16)[:, None]
+    expected, layer = linear(inputs) - linear.bias, ByteLinear(linear)
+    assert layer.levels.element_size() == 1
+    assert ((layer(inputs) - linear.bias - expected).norm(dim=0) < 0.02 * expected.norm(dim=0)).all()
+
+
+def test_a_short_training_keeps_what_a_long_one_taught(tmp_path):
+    torch.manual_seed(0)
+    classifier = Classifier(8)
+    classes = np.arange(300) % 3
+    features = 50 + torch.randn(300, 8) + 6 * torch.eye(8)[classes]
+
+    def right():
+        return (classifier.eval()(features).argmax(dim=1).numpy() == classes).mean()
+
+    fit_classifier(TrainingRun([], None, tmp_path, tmp_path, effort=0.5), classifier, features, classes)
+    assert right() > 0.95
+    short = TrainingRun([], None, tmp_path, tmp_path / "again", start=object(), effort=0.02)
+    fit_classifier(short, classifier, features[:9], (classes[:9] + 1) % 3)
+    assert right() > 0.95
