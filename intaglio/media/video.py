@@ -15,7 +15,7 @@ from av.video.reformatter import VideoReformatter
 
 from intaglio.arrays import Array, Image
 from intaglio.media import color
-from intaglio.media.allocator import HEAP_BUFFER_BYTES
+from intaglio.media.allocator import HEAP_BUFFER_BYTES, give_back
 from intaglio.media.captures import Frame, sample
 from intaglio.media.containers import DAMAGED_VIDEO, Timeline, open_container
 from intaglio.media.limits import UnreadableMedia, enforce, unreadable_as
@@ -111,6 +111,8 @@ def _rgb(frame: av.VideoFrame, turns: int, reformatter: VideoReformatter) -> Ima
     for top, band in _bands(frame, "rgb48le" if deep else "rgb24", reformatter):
         place = np.rot90(as_recorded[top : top + len(band)], turns)
         place[:] = turn(color.to_srgb(band, frame.color_primaries, frame.color_trc), turns)
+    # glibc seldom fits an aligned block into the hole that another left, and would grow by a band a frame.
+    give_back()
     return upright
 
 
