@@ -23,9 +23,9 @@ _MOST_FROM_A_PATCH = 3
 _USUAL_VIEW, _TIPPING, _PLAINLY_IN_VIEW = -5.5, 0.2, 1
 # A printed document lies on no sheet, so the lack of one does not speak against a print.
 _SHEET_FROM, _SHEET_WEIGHT = -1.2, 0.7
-# Doubtful and failing log odds of a screen, for a clip, whose hologram looks as real in a replay. Real video
-# frames of genuine documents stay below, but not once they are straightened, as a cropped clip's are.
-_REPLAY = (-1, 0)
+# Doubtful and failing log odds of a screen, for a clip, whose hologram looks as real in a replay. Real frames
+# of genuine documents reach about this after H.264, and a cropped clip's straightening adds to that.
+_REPLAY = (-0.5, 0.5)
 _PARTS = ("screen_structure", "print_structure", "device_in_view", "sheet_in_view")
 
 

@@ -84,9 +84,9 @@ def test_only_a_clip_of_whole_frames_is_held_to_the_limit_for_replays(sample_rel
         return deepqd.score(seen, logits, np.array([[0, -5.5, -5.5]])).signals
 
     whole, cropped = (Stack.model_construct(tilts=tilts) for tilts in (np.zeros((9, 2)), None))
-    assert signals(whole, -0.6)["replay_suspected"] > 0.5 > signals(whole, -0.6)["screen_recapture"]
+    assert signals(whole, -0.3)["replay_suspected"] > 0.5 > signals(whole, -0.3)["screen_recapture"]
     assert signals(whole, -1.6)["replay_suspected"] < 0.5
-    assert "replay_suspected" not in signals(None, -0.6) | signals(cropped, -0.6)
+    assert "replay_suspected" not in signals(None, -0.3) | signals(cropped, -0.3)
 
 
 def test_a_device_in_view_is_seen_without_any_pixel_structure(sample_release):
