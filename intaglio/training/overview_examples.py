@@ -67,7 +67,7 @@ def _set(artwork: Image, captured: Image | None, photographs: list[Image], rng: 
     size = (room.shape[1], room.shape[0])
     closer = dulled(closer, rng) if rng.random() < 0.5 else closer
     pictures = (subject, subject, closer)
-    on_paper = (document, size, _MOST_FILL) if rng.random() < 0.5 else (subject, size, 1.2)
+    on_paper, most_fill = (document, _MOST_FILL) if rng.random() < 0.5 else (subject, 1.2)
     frames = [
         document,
         subject,
@@ -76,7 +76,7 @@ def _set(artwork: Image, captured: Image | None, photographs: list[Image], rng: 
         on_screen(*held_up(artwork if rng.random() < 0.3 else document, size, _MOST_FILL, rng), room, rng),
         on_screen(*held_up(subject, size, 1.3, rng), desk, rng),
         on_screen(*filling(pictures[rng.integers(3)], rng), desk, rng),
-        sheets.printed(*held_up(*on_paper, rng), room, rng),
+        sheets.printed(*held_up(on_paper, size, most_fill, rng), room, rng),
         sheets.printed(*filling(pictures[rng.integers(3)], rng), room, rng),
     ]
     return np.stack([_recorded(frame, rng) for frame in frames])

@@ -26,8 +26,8 @@ _COMPARED = (60, 40)
 # Doubtful and failing, in levels of 255. Recompressing a file moves it by 1 to 3. The two are close,
 # so that the signal is soon certain: calibration trusts this check only when it is.
 _SAME_ARTWORK = (4.0, 3.9)
-# In frames. 100 simulated genuine clips reach 6.2, and real frames from one camera 5.6. The two are close,
-# so that a policy which tightens `replay_suspected` for DeepQD's sake hardly moves this limit.
+# In frames. 100 simulated genuine clips reach 6.2, and real frames from one camera 5.6. Doubtful and failing
+# are close, so that a policy which tightens `replay_suspected` for DeepQD's sake hardly moves this limit.
 _STANDING_WAVE = (7, 7.5)
 
 
