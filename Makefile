@@ -24,7 +24,7 @@ bundle: .venv/test-installed
 	$(BIN)/intaglio simulate build/bundle/data --types 12 --holders 25 --no-clips --seed 3
 	grep -v print_ build/bundle/data/captures.csv > build/bundle/data/calibration.csv
 	$(BIN)/intaglio types import build/bundle/data/specimens
-	$(BIN)/intaglio calibrate build/bundle/data/calibration.csv --split all --apcer 12% --best-effort --out intaglio/default/policies
+	$(BIN)/intaglio calibrate build/bundle/data/calibration.csv --split all --apcer 10% --best-effort --out intaglio/default/policies
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,7 @@
 """DeepQD tells copies by patches at the capture's own resolution, and an overview by the whole frame."""
 
+from enum import IntEnum
+
 import cv2
 import numpy as np
 
@@ -7,7 +9,6 @@ from intaglio.arrays import Array, Image
 from intaglio.checks import copies
 from intaglio.checks.contract import NetworkCheck, Subject
 from intaglio.checks.scale import suspicion
-from intaglio.documents import geometry
 from intaglio.findings import Measurement
 from intaglio.reasons import Reason
 
@@ -18,19 +19,28 @@ _PRIOR_LOG_ODDS = (0, -0.2, 0.5)
 _DIM = 60
 # One patch alone then gives about even odds at most: it may be a piece of fine guilloche.
 _MOST_FROM_A_PATCH = 3
-# The overview learned from drawn devices, and is too sure of itself in real rooms. Its log odds of a screen
-# only tip the patches', from those of a usual document, until the device is plainly in view.
-_USUAL_VIEW, _TIPPING, _PLAINLY_IN_VIEW = -5.5, 0.2, 1
-# A printed document lies on no sheet, so the lack of one does not speak against a print.
-_SHEET_FROM, _SHEET_WEIGHT = -1.2, 0.7
+# The overview learned from drawn copies, and is too sure of itself on real ones. So its log odds of a screen
+# only tip the patches', from those of a usual document, and weigh more as they near even odds.
+_USUAL_LOOK, _TIPPING = -4.5, 0.2
+_SUSPECT_LOOK, _SUSPECT_WEIGHT = -1, 0.3
+_PLAINLY_IN_VIEW, _DEVICE_WEIGHT = -0.5, 0.6
+# A printed document may lie on no sheet, and a small picture of a sheet shows no halftone: either is enough.
+_PRINT_LOOK_FROM, _PRINT_LOOK_WEIGHT = 1, 0.5
 # Doubtful and failing log odds of a screen, for a clip, whose hologram looks as real in a replay. Real frames
 # of genuine documents reach about this after H.264, and a cropped clip's straightening adds to that.
 _REPLAY = (-0.5, 0.5)
-_PARTS = ("screen_structure", "print_structure", "device_in_view", "sheet_in_view")
+_PARTS = ("screen_structure", "print_structure", "screen_look", "print_look", "device_in_view")
+
+
+class Sight(IntEnum):
+    """The overview's classes. A `SCREEN` fills the frame; of a `DEVICE`, more than the picture shows."""
+
+    SCENE, SCREEN, PRINT, DEVICE = range(4)
 
 
 def overview_of(scene: Image) -> Image:
-    return geometry.resize(scene, OVERVIEW_SIZE, OVERVIEW_SIZE)
+    """The network notices aliasing, so frames of every shape get the exact filter."""
+    return cv2.resize(scene, (OVERVIEW_SIZE, OVERVIEW_SIZE), interpolation=cv2.INTER_AREA)
 
 
 def patches(subject: Subject) -> Array | None:
@@ -50,17 +60,27 @@ def score(subject: Subject, logits: Array, view_logits: Array) -> Measurement:
     evidence = np.minimum(odds[:, 0], _MOST_FROM_A_PATCH) + np.log(_visibility(subject))
     pooled[0] = np.logaddexp.reduce(evidence) - np.log(len(odds))
     pooled += _PRIOR_LOG_ODDS
-    device, sheet = view_logits[0, 1:] - view_logits[0, 0]
-    details = {
-        name: round(float(part), 2) for name, part in zip(_PARTS, (*pooled[:2], device, sheet), strict=True)
-    }
-    pooled[0] += _TIPPING * (device - _USUAL_VIEW) + (1 - _TIPPING) * max(device - _PLAINLY_IN_VIEW, 0)
-    pooled[1] += _SHEET_WEIGHT * max(sheet - _SHEET_FROM, 0)
+    screen, printed, device = _looks(view_logits[0])
+    parts = (*pooled[:2], screen, printed, device)
+    details = {name: round(float(part), 2) for name, part in zip(_PARTS, parts, strict=True)}
+    pooled[0] += _TIPPING * (screen - _USUAL_LOOK) + _SUSPECT_WEIGHT * max(screen - _SUSPECT_LOOK, 0)
+    pooled[0] += _DEVICE_WEIGHT * max(device - _PLAINLY_IN_VIEW, 0)
+    pooled[1] = np.logaddexp(pooled[1], _PRINT_LOOK_WEIGHT * (printed - _PRINT_LOOK_FROM))
     found = copies.measurement(subject, pooled)
     signals, stack = dict(found.signals), subject.observation.stack
     if stack and stack.tilts is not None:
         signals[Reason.REPLAY_SUSPECTED] = suspicion(pooled[0], *_REPLAY)
     return found.model_copy(update={"signals": signals, "details": details})
+
+
+def _looks(logits: Array) -> tuple[float, float, float]:
+    """Log odds of any screen and of a print against a scene, and of a device against all else."""
+    odds = logits - logits[Sight.SCENE]
+    return (
+        np.logaddexp(odds[Sight.SCREEN], odds[Sight.DEVICE]),
+        odds[Sight.PRINT],
+        odds[Sight.DEVICE] - np.logaddexp.reduce(np.delete(odds, Sight.DEVICE)),
+    )
 
 
 def _visibility(subject: Subject) -> Array:

@@ -48,7 +48,9 @@ class OnnxNetwork:
         options.enable_cpu_mem_arena = False
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        size = self._session.get_inputs()[0].shape[0]
+        self._batch = size if isinstance(size, int) else CPU_BATCH
 
     def __call__(self, inputs: Array) -> Array:
-        batches = (inputs[start : start + CPU_BATCH] for start in range(0, len(inputs), CPU_BATCH))
+        batches = (inputs[start : start + self._batch] for start in range(0, len(inputs), self._batch))
         return np.concatenate([self._session.run(None, {"input": batch})[0] for batch in batches])

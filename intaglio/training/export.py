@@ -14,10 +14,23 @@ from safetensors.torch import save
 
 from intaglio.arrays import Array
 from intaglio.inference.bundle import ModelRecord
+from intaglio.inference.networks.byte_linear import ByteLinear
 from intaglio.inference.runtime import OnnxNetwork
 
-# Float32 kernels that sum in another order differ by about 1e-5; a wrong export differs by far more.
-AGREEMENT = 2e-3
+# Pointing to fewer weights takes about as much room as they do.
+_SHARED_FROM = 256
+
+
+def agreement(module: torch.nn.Module) -> float:
+    """How far an output of ONNX may lie from PyTorch's. A wrong export differs by far more.
+
+    Float32 kernels that sum in another order differ by about 1e-5, and those that round to bytes by 0.15.
+    """
+    return 1 if _rounds(module) else 2e-3
+
+
+def _rounds(module: torch.nn.Module) -> bool:
+    return any(isinstance(layer, ByteLinear) for layer in module.modules())
 
 
 def export(module: torch.nn.Module, out: Path, name: str, record: ModelRecord, examples: Array) -> None:
@@ -32,14 +45,15 @@ def export(module: torch.nn.Module, out: Path, name: str, record: ModelRecord, e
     module.load_state_dict(weights)
     (out / f"{name}.safetensors").write_bytes(save(weights))
 
-    inputs = torch.tensor(examples)
+    # The inputs of a batch would be rounded with one step, and so change each other's answers.
+    inputs, singly = torch.tensor(examples), _rounds(module)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             module,
-            (inputs[:2],),
+            (inputs[: 1 if singly else 2],),
             input_names=["input"],
-            dynamic_shapes=({0: "batch"},),
+            dynamic_shapes=None if singly else ({0: "batch"},),
             # Folding batch normalization into the weights is left to the runtime, so that they stay rounded.
             optimize=False,
             verbose=False,
@@ -58,20 +72,20 @@ def export(module: torch.nn.Module, out: Path, name: str, record: ModelRecord, e
     np.testing.assert_allclose(
         OnnxNetwork(out / f"{name}.onnx")(examples),
         expected,
-        rtol=AGREEMENT,
-        atol=AGREEMENT,
+        rtol=2e-3,
+        atol=agreement(module),
         err_msg=f"the ONNX export of {name} disagrees with PyTorch",
     )
     record.model_copy(update={"input_shape": examples.shape[1:]}).write(out, name)
 
 
 def _share_weights(graph: onnx.GraphProto, master: Path, weights: dict[str, torch.Tensor]) -> None:
-    """Have the graph read its matrices from the master copy, so that a bundle holds them once."""
+    """Have the graph read its weights from the master copy, so that a bundle holds them once."""
     content = master.read_bytes()
     start = 8 + int.from_bytes(content[:8], "little")
     header = json.loads(content[8:start])
     for stored in graph.initializer:
-        if (name := stored.name) not in weights or weights[name].ndim < 2:
+        if (name := stored.name) not in weights or weights[name].numel() < _SHARED_FROM:
             continue
         wanted, (first, end) = stored.data_type, header[name]["data_offsets"]
         stored.CopyFrom(onnx.numpy_helper.from_array(weights[name].numpy(), f"{name}.stored"))

@@ -71,9 +71,13 @@ class Photographs:
         return _recolored(part, rng) if rng.random() < 0.5 else part
 
     def part(self, rng: np.random.Generator, aspect: float, least: int) -> Image:
-        """As it was taken, and `least` pixels high or more if it can be."""
+        """As it was taken. While there are few, the simulator's photographs help out."""
         if rng.random() < 2 / (2 + len(self)):
             return photograph_crop(rng, (round(512 * aspect), 512))
+        return self.own_part(rng, aspect, least)
+
+    def own_part(self, rng: np.random.Generator, aspect: float, least: int) -> Image:
+        """Of one of the captures, and `least` pixels high or more if it can be."""
         image = self._images[rng.integers(len(self._images))]
         most = min(image.shape[0], image.shape[1] / aspect)
         height = log_uniform(rng, min(least, most), most)

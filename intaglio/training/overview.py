@@ -1,5 +1,7 @@
 """Training the classifier that looks for a screen or a print in the whole frame."""
 
+from itertools import chain
+
 import numpy as np
 import torch
 from torch.nn import functional
@@ -7,52 +9,48 @@ from torch.nn import functional
 from intaglio.arrays import Array
 from intaglio.evaluation.splits import fingerprints
 from intaglio.inference.bundle import ModelRecord
+from intaglio.inference.networks.byte_linear import store_in_bytes
 from intaglio.inference.networks.overview import Classifier, build
 from intaglio.training.export import export
 from intaglio.training.loop import fit, starting_module, tensor
-from intaglio.training.overview_examples import SHOWN, examples
+from intaglio.training.overview_examples import SHOWN, SIGHTS, examples
 from intaglio.training.run import TrainingRun
 
 # On real screens, these blocks did better than earlier ones, and no worse than the last two.
 ARGUMENTS = {"backbone": "vit_small_patch14_dinov2.lvd142m", "taps": [5, 7, 9]}
 STEPS = 3000
-BATCH = 128
+BATCH = 256
 LEARNING_RATE = 1e-3
 # On the squared distance from the starting weights, at an effort of 1 or more.
-PENALTY = 0.01
-_EMBEDDED_AT_ONCE = 16
+PENALTY = 0.006
 
 
 def train(run: TrainingRun) -> None:
-    frames, classes = examples(run)
     module, arguments = starting_module(run, "overview", build, ARGUMENTS)
-    features = []
-    for start in range(0, len(frames), _EMBEDDED_AT_ONCE):
-        run.progress("looking at frames", start, len(frames))
-        features.append(module.embed(tensor(frames[start : start + _EMBEDDED_AT_ONCE])))
+    sets = examples(run)
+    first = next(sets)
+    if not run.start:
+        store_in_bytes(module.encoder, module.normalize(tensor(first)))
+    features = [module.embed(tensor(frames)) for frames in chain([first], sets)]
+    classes = np.tile(SIGHTS, len(features))
     fit_classifier(run, module.classifier, torch.cat(features), classes)
     groups = fingerprints(capture.group for capture in run.captures if capture.label in SHOWN)
-    training = {"simulated": len(frames), "groups": groups}
-    export(module, run.out, "overview", ModelRecord(arguments=arguments, training=training), frames[:4])
+    training = {"simulated": len(classes), "groups": groups}
+    export(module, run.out, "overview", ModelRecord(arguments=arguments, training=training), first)
 
 
 def fit_classifier(run: TrainingRun, classifier: Classifier, features: torch.Tensor, classes: Array) -> None:
     """The fewer the examples, the nearer it stays to what the starting bundle knew."""
     if not run.start:
-        classifier.standardize.running_var, classifier.standardize.running_mean = torch.var_mean(
-            features, dim=0
-        )
+        classifier.spread, classifier.center = torch.std_mean(features, dim=0)
     matrices = [weights for weights in classifier.parameters() if weights.ndim > 1]
     known = [weights.detach().clone() if run.start else 0 for weights in matrices]
 
     def loss(rng: np.random.Generator) -> torch.Tensor:
         chosen = rng.integers(len(features), size=BATCH)
-        labels = tensor(classes[chosen])
-        misfits = [
-            functional.cross_entropy(logits, labels) for logits in classifier.answers(features[chosen])
-        ]
+        misfit = functional.cross_entropy(classifier(features[chosen]), tensor(classes[chosen]))
         moved = [(weights - old).square().sum() for weights, old in zip(matrices, known, strict=True)]
-        return torch.stack(misfits).sum() + PENALTY / min(run.effort, 1) * torch.stack(moved).sum()
+        return misfit + PENALTY / min(run.effort, 1) * torch.stack(moved).sum()
 
     steps = max(2, round(STEPS * min(run.effort, 1)))
     fit(run, "overview", classifier, loss, steps=steps, learning_rate=LEARNING_RATE)

@@ -5,13 +5,17 @@ import numpy as np
 
 from intaglio.arrays import Image, Quad
 from intaglio.documents import geometry
-from intaglio.simulator import scene, screens
+from intaglio.simulator import scene, screens, sheets
 from intaglio.simulator.backgrounds import Size, background, keys
 from intaglio.simulator.devices import device_showing
 from intaglio.simulator.moire import moire
 from intaglio.simulator.noise import log_uniform, random_color, saturation, smooth_field, to_bytes
 from intaglio.simulator.pose import Pose
 from intaglio.simulator.textures import woven
+from intaglio.training.overview_tones import of_a_print, of_a_screen
+
+# The other copies keep the simulator's plain tones.
+_RETONED = 0.75
 
 
 def look_alike(photograph: Image, room: Image, artwork: Image, rng: np.random.Generator) -> Image:
@@ -26,7 +30,19 @@ def look_alike(photograph: Image, room: Image, artwork: Image, rng: np.random.Ge
         size = (artwork.shape[1], artwork.shape[0])
         shade = 1 + 0.1 * rng.random() * smooth_field(rng, size, (3, 3))
         return lying(to_bytes(shade[..., None] * random_color(rng, (0, 0.4))), room, rng)
-    return room if kind < 0.8 else lying(artwork, room, rng)
+    if kind < 0.8:
+        return _in_the_room(photograph, room, rng)
+    return room if kind < 0.88 else lying(artwork, room, rng)
+
+
+def _in_the_room(picture: Image, room: Image, rng: np.random.Generator) -> Image:
+    """A poster, a label or a book's cover. It is printed, but the photo is of the room."""
+    image, margin = room.copy(), int(log_uniform(rng, 1, 40))
+    edged = cv2.copyMakeBorder(picture, *[margin] * 4, cv2.BORDER_CONSTANT, value=random_color(rng, (0, 0.7)))
+    for _ in range(rng.integers(1, 4)):
+        quad = _posed(picture.shape[1] / picture.shape[0], (room.shape[1], room.shape[0]), (0.15, 0.45), rng)
+        scene.lay(image, edged, quad + rng.normal(0, 60, 2).astype(np.float32), radius=0)
+    return image
 
 
 def dulled(photograph: Image, rng: np.random.Generator) -> Image:
@@ -118,16 +134,15 @@ def on_screen(picture: Image, quad: Quad, room: Image, rng: np.random.Generator)
     scene.lay(image, picture, geometry.expand(quad, 0.005), radius=0, shadow=0)
     # These frames are small, and a screen's pixels far finer than theirs.
     image, _ = screens.display(image, quad, picture.shape[1] / picture.shape[0], room, rng, pitch=0.8)
-    if rng.random() < 0.5:
-        # Light scatters in the glass and the lens, and a camera balanced for the room finds it blue.
-        halo = cv2.blur(cv2.subtract(image, (150,) * 3), (int(log_uniform(rng, 3, 25)),) * 2)
-        glow = cv2.scaleAdd(halo, rng.uniform(0, 0.5), image)
-        tinted = cv2.transform(glow, np.diag(np.exp(np.array([-0.7, -0.3, 1]) * rng.uniform(0, 0.1))))
-        scene.blend(image, tinted, scene.polygon(image, quad))
     if rng.random() < 0.4:
         size = (image.shape[1], image.shape[0])
         waves = cv2.resize(moire((size[0] // 2, size[1] // 2), rng), size, interpolation=cv2.INTER_CUBIC)
         scene.blend(image, to_bytes(image * waves), scene.polygon(image, quad))
     if rng.random() < 0.25:
         scene.hold(image, geometry.expand(quad, 0.1), rng)
-    return image
+    return of_a_screen(image, rng) if rng.random() < _RETONED else image
+
+
+def on_paper(picture: Image, quad: Quad, desk: Image, rng: np.random.Generator) -> Image:
+    image = sheets.printed(picture, quad, desk, rng)
+    return of_a_print(image, desk, rng) if rng.random() < _RETONED else image

@@ -81,12 +81,28 @@ def test_only_a_clip_of_whole_frames_is_held_to_the_limit_for_replays(sample_rel
     def signals(stack, odds):
         seen = replace(photo, observation=photo.observation.model_copy(update={"stack": stack}))
         logits = np.tile([0, odds, -4, -4], (len(deepqd.patches(seen)), 1))
-        return deepqd.score(seen, logits, np.array([[0, -5.5, -5.5]])).signals
+        return deepqd.score(seen, logits, np.array([[0, -4.5, -9, -9]])).signals
 
     whole, cropped = (Stack.model_construct(tilts=tilts) for tilts in (np.zeros((9, 2)), None))
     assert signals(whole, -0.3)["replay_suspected"] > 0.5 > signals(whole, -0.3)["screen_recapture"]
     assert signals(whole, -1.6)["replay_suspected"] < 0.5
     assert "replay_suspected" not in signals(None, -0.3) | signals(cropped, -0.3)
+
+
+@pytest.mark.parametrize(
+    ("view", "reason"),
+    [
+        ([0, -9, 5, -9], "printed_copy"),
+        ([0, 6, -9, -9], "screen_recapture"),
+        ([0, -9, -9, 2.5], "screen_recapture"),
+    ],
+)
+def test_a_plain_look_is_enough_where_the_patches_find_nothing(sample_release, view, reason):
+    seen = subject(shoot(artwork())[0], sample_release)
+    logits = np.tile([0, -2, -5, -5], (len(deepqd.patches(seen)), 1))
+    signals = deepqd.score(seen, logits, np.array([view])).signals
+    assert [name for name, signal in signals.items() if signal > 0.5] == [reason]
+    assert signals[reason] > 0.8
 
 
 def test_a_device_in_view_is_seen_without_any_pixel_structure(sample_release):
@@ -104,7 +120,7 @@ def test_a_device_in_view_is_seen_without_any_pixel_structure(sample_release):
 
 def test_a_printed_photo_of_a_document_is_seen_by_its_sheet(sample_release):
     def in_view(image):
-        return measured(compressed(image, 90), sample_release)[1].details["sheet_in_view"]
+        return measured(compressed(image, 90), sample_release)[1].details["print_look"]
 
     photos, prints = [], []
     for seed in range(5):

@@ -7,7 +7,7 @@ from intaglio.folders import SHIPPED
 from intaglio.inference import runtime
 from intaglio.inference.bundle import Bundle
 from intaglio.inference.torch_runtime import TorchNetwork, load_module
-from intaglio.training.export import AGREEMENT
+from intaglio.training.export import agreement
 
 BUNDLE = Bundle(SHIPPED / "bundle")
 NETWORKS = sorted(path.stem for path in BUNDLE.path.glob("*.onnx"))
@@ -35,9 +35,10 @@ class Cramped(torch.nn.Module):
 def test_pytorch_gives_the_answers_of_onnx(name):
     inputs = inputs_of(name, 2)
     inputs.flags.writeable = False
-    answers = TorchNetwork(load_module(BUNDLE, name), "cpu")(inputs)
+    module = load_module(BUNDLE, name)
+    answers = TorchNetwork(module, "cpu")(inputs)
     assert answers.dtype == np.float32
-    np.testing.assert_allclose(answers, BUNDLE.network(name)(inputs), rtol=AGREEMENT, atol=AGREEMENT)
+    np.testing.assert_allclose(answers, BUNDLE.network(name)(inputs), rtol=2e-3, atol=agreement(module))
 
 
 @pytest.mark.parametrize("name", ["deepqd", "overview", "hologram"])

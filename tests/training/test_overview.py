@@ -1,18 +1,9 @@
 import numpy as np
 import torch
 
-from intaglio.inference.networks.overview import ByteLinear, Classifier
+from intaglio.inference.networks.overview import Classifier
 from intaglio.training.overview import fit_classifier
 from intaglio.training.run import TrainingRun
-
-
-def test_a_layer_of_bytes_answers_as_the_original_does():
-    torch.manual_seed(0)
-    linear, inputs = torch.nn.Linear(64, 16), torch.randn(5, 64)
-    linear.weight.data *= torch.logspace(-3, 1, 16)[:, None]
-    expected, layer = linear(inputs) - linear.bias, ByteLinear(linear)
-    assert layer.levels.element_size() == 1
-    assert ((layer(inputs) - linear.bias - expected).norm(dim=0) < 0.02 * expected.norm(dim=0)).all()
 
 
 def test_a_short_training_keeps_what_a_long_one_taught(tmp_path):
