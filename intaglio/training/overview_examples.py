@@ -51,9 +51,10 @@ def _material(
     rng, artworks = np.random.default_rng(run.seed), Artworks(run, min(2 + count // 30, 100), 480)
     scenes = [each for each in run.captures if each.label in SHOWN - {"screen"}]
     documents = [each for each in scenes if each.document_type]
-    # Each kind gets a pool of its own, as there are often far more captures of one.
+    # Each kind gets a pool of its own, as there are often far more captures of one. None needs more
+    # captures than there are sets.
     genuine, cropped, copies, screens, photographs = (
-        Photographs(run, wanted, 800)
+        Photographs(run, wanted[:: 1 + len(wanted) // (count + 1)], 800)
         for wanted in (
             [each for each in documents if each.label == "genuine" and not each.cropped],
             [each for each in documents if each.label == "genuine" and each.cropped],
