@@ -98,6 +98,11 @@ def toned(image: Image, rng: np.random.Generator) -> Image:
     return cv2.LUT(image, to_bytes(255 * levels ** (gamma ** rng.uniform(0.1, 0.8))))
 
 
+def steepened(levels: Array, strength: float) -> Array:
+    """Levels from 0 to 1, bent toward an S curve."""
+    return levels + strength * (levels**2 * (3 - 2 * levels) - levels)
+
+
 def compressed(image: Image, quality: int) -> Image:
     return cv2.imdecode(np.frombuffer(jpeg(image, quality), np.uint8), cv2.IMREAD_COLOR_RGB)
 

@@ -17,11 +17,15 @@ def paper_color(rng: np.random.Generator) -> Color:
     return red, green, blue
 
 
+def bled(image: Image, blur: float, spread: float) -> Image:
+    """Blurred, and with its dark lines thickened as ink thickens them."""
+    image = cv2.GaussianBlur(image, (0, 0), blur)
+    return cv2.addWeighted(cv2.erode(image, np.ones((2, 2), np.uint8)), spread, image, 1 - spread, 0)
+
+
 def reprint(artwork: Image, paper: Color, rng: np.random.Generator, gray: bool) -> Image:
     """The artwork as ink on paper, without the structure that only a close look shows."""
-    image = cv2.GaussianBlur(artwork, (0, 0), rng.uniform(0.5, 1.2))
-    spread = rng.uniform(0, 0.6)
-    image = cv2.addWeighted(cv2.erode(image, np.ones((2, 2), np.uint8)), spread, image, 1 - spread, 0)
+    image = bled(artwork, rng.uniform(0.5, 1.2), rng.uniform(0, 0.6))
     neutral = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     kept = 0 if gray else rng.uniform(0.65, 1.05)
     image = cv2.addWeighted(image, kept, neutral, 1 - kept, 0)

@@ -6,7 +6,7 @@ import numpy as np
 from intaglio.arrays import Array, Gray, Image, Quad
 from intaglio.documents import geometry
 from intaglio.simulator.backgrounds import Size
-from intaglio.simulator.camera import Structure, harmonic, plane_coordinates
+from intaglio.simulator.camera import Structure, harmonic, plane_coordinates, steepened
 from intaglio.simulator.devices import device_showing
 from intaglio.simulator.moire import moire
 from intaglio.simulator.noise import log_uniform, saturation, smooth_field, to_bytes
@@ -47,7 +47,7 @@ def display(
 def glowing(image: Image, rng: np.random.Generator) -> Image:
     """Through a second tone curve, with the backlight's white, its leak into black, and its falloff."""
     levels = np.linspace(0, 1, 256)[:, None] ** (rng.uniform(0.85, 1.45) * rng.uniform(0.95, 1.05, 3))
-    levels += rng.uniform(0, 0.6) * (levels**2 * (3 - 2 * levels) - levels)
+    levels = steepened(levels, rng.uniform(0, 0.6))
     white = np.exp(np.array([-0.8, 0, 1]) * rng.normal(0.05, 0.07) + rng.normal(0, 0.02, 3))
     black = rng.choice([0, log_uniform(rng, 4, 40)]) * np.exp(np.array([-0.2, -0.2, 1]) * rng.uniform(0, 0.8))
     image = cv2.LUT(image, to_bytes(black + (255 - black) * levels * white * rng.uniform(0.85, 1.25))[None])

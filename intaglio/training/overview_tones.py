@@ -8,8 +8,9 @@ import numpy as np
 from intaglio.arrays import Array, Image
 from intaglio.checks.deepqd import overview_of
 from intaglio.documents import geometry
-from intaglio.simulator.camera import Camera, compressed, toned
+from intaglio.simulator.camera import Camera, compressed, steepened, toned
 from intaglio.simulator.noise import log_uniform, saturation, smooth_field, to_bytes
+from intaglio.simulator.printers import bled
 
 _LEVELS = np.linspace(0, 1, 256)[:, None]
 
@@ -48,8 +49,7 @@ def _photographed_again(
     image: Image, black: Array, white: Array, contrast: float, rng: np.random.Generator
 ) -> Image:
     """Shadows sink into a floor, highlights flatten or clip, and noise reduction smears color once more."""
-    levels = np.minimum(np.hypot(_LEVELS, black), 1)
-    levels += contrast * (levels**2 * (3 - 2 * levels) - levels)
+    levels = steepened(np.minimum(np.hypot(_LEVELS, black), 1), contrast)
     levels *= 1 + levels * (white + rng.normal(0, 0.02, 3))
     if rng.random() < 0.4:
         shoulder = rng.uniform(0.7, 1.8)
@@ -66,10 +66,7 @@ def softened(image: Image, rng: np.random.Generator) -> Image:
     frame = geometry.frame_quad(image)
     askew = geometry.expand(frame, -rng.uniform(0.01, 0.04)) + rng.normal(0, 0.008, (4, 2)) * frame[2]
     image = geometry.warp(image, askew.astype(np.float32), *image.shape[1::-1])
-    if rng.random() < 0.5:
-        image, spread = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.4, 1.2)), _at_times(rng, 0.6, 0.4)
-        image = cv2.addWeighted(cv2.erode(image, np.ones((2, 2), np.uint8)), spread, image, 1 - spread, 0)
-    return image
+    return bled(image, rng.uniform(0.4, 1.2), _at_times(rng, 0.6, 0.4)) if rng.random() < 0.5 else image
 
 
 def recorded(image: Image, rng: np.random.Generator) -> Image:

@@ -19,6 +19,7 @@ def test_the_examples_do_not_depend_on_the_number_of_cores(tmp_path, monkeypatch
         made.append(frames_of([], tmp_path, 0.004))
     np.testing.assert_equal(*made)
     assert made[0].shape == (3, len(overview_examples.SIGHTS), 224, 224, 3)
+    assert np.bincount(overview_examples.SIGHTS).tolist() == [7, 3, 3, 2]
 
 
 def test_a_real_screen_is_never_shown_as_anything_else(tmp_path):
