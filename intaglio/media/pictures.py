@@ -46,10 +46,13 @@ def turn(pixels: Array, quarters: int) -> Array:
 
 def _orientation(picture: PIL.Image.Image) -> tuple[int, int]:
     """Read after loading: the HEIF and TIFF decoders turn the picture themselves and clear the tag."""
-    # Broken EXIF data says nothing about the pixels, and fails with exceptions of any type.
-    with suppress(Exception):
+    try:
         return _ORIENTATIONS.get(picture.getexif().get(ExifTags.Base.Orientation, 1), (0, 0))
-    return 0, 0
+    except MemoryError:
+        raise
+    except Exception:
+        # Broken EXIF data says nothing about the pixels, and fails with exceptions of any type.
+        return 0, 0
 
 
 def _eight_bit(picture: PIL.Image.Image) -> PIL.Image.Image:

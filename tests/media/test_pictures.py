@@ -86,3 +86,14 @@ def test_a_file_that_cannot_be_decoded_names_the_cause_and_not_itself(form, pict
         list(open_media(upload(make(picture), "Eriksson.mp4"), settings))
 
     assert "Eriksson" not in str(refusal.value)
+
+
+def test_running_out_of_memory_is_not_taken_for_broken_exif_data(picture, upload, settings, monkeypatch):
+    def exhausted(self):
+        raise MemoryError
+
+    path = upload(forms.encoded(picture, "PNG"))
+    monkeypatch.setattr(Image.Image, "getexif", exhausted)
+
+    with pytest.raises(MemoryError):
+        next(open_media(path, settings)).pixels.any()
