@@ -1,5 +1,6 @@
 """Training the classifier that looks for a screen or a print in the whole frame."""
 
+from copy import deepcopy
 from itertools import chain
 
 import numpy as np
@@ -11,6 +12,8 @@ from intaglio.evaluation.splits import fingerprints
 from intaglio.inference.bundle import ModelRecord
 from intaglio.inference.networks.byte_linear import store_in_bytes
 from intaglio.inference.networks.overview import Classifier, build
+from intaglio.inference.runtime import Network, OnnxNetwork, resolve
+from intaglio.inference.torch_runtime import TorchNetwork
 from intaglio.training.export import export
 from intaglio.training.loop import fit, starting_module, tensor
 from intaglio.training.overview_examples import SHOWN, SIGHTS, examples
@@ -31,12 +34,22 @@ def train(run: TrainingRun) -> None:
     first = next(sets)
     if not run.start:
         store_in_bytes(module.encoder, module.normalize(tensor(first)))
-    features = [module.embed(tensor(frames)) for frames in chain([first], sets)]
+    features = list(map(served_encoder(run, module, first), chain([first], sets)))
     classes = np.tile(SIGHTS, len(features))
-    fit_classifier(run, module.classifier, torch.cat(features), classes)
+    fit_classifier(run, module.classifier, tensor(np.concatenate(features)), classes)
     groups = fingerprints(capture.group for capture in run.captures if capture.label in SHOWN)
     training = {"simulated": len(classes), "groups": groups}
     export(module, run.out, "overview", ModelRecord(arguments=arguments, training=training), first)
+
+
+def served_encoder(run: TrainingRun, module: torch.nn.Module, frames: Array) -> Network:
+    """Frames to features, rounded as serving will round them. On a processor that is also far faster."""
+    encoder = deepcopy(module)
+    encoder.classifier = torch.nn.Identity()
+    if resolve("auto") == "cuda":
+        return TorchNetwork(encoder, "cuda")
+    export(encoder, run.work, "encoder", ModelRecord(), frames)
+    return OnnxNetwork(run.work / "encoder.onnx")
 
 
 def fit_classifier(run: TrainingRun, classifier: Classifier, features: torch.Tensor, classes: Array) -> None:

@@ -14,9 +14,9 @@ from intaglio.inference.networks.spectrum import LogSpectrum
 from intaglio.media import open_media
 from intaglio.observation import PATCH_SIZE, Stack
 from intaglio.settings import Settings
-from intaglio.simulator import screens, sheets
+from intaglio.simulator import scene, screens, sheets
 from intaglio.simulator.backgrounds import background
-from intaglio.simulator.camera import compressed
+from intaglio.simulator.camera import Camera, compressed
 from intaglio.simulator.noise import to_bytes
 from intaglio.simulator.pose import Pose
 from intaglio.training.copy_shots import clip_frames
@@ -130,6 +130,16 @@ def test_a_printed_photo_of_a_document_is_seen_by_its_sheet(sample_release):
         photos.append(in_view(photo))
         prints.append(in_view(sheets.printed(photo, shown, background(rng, photo.shape[1::-1]), rng)))
     assert np.median(prints) - 3 > max(photos)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_document_that_lies_on_white_paper_is_no_print(sample_release, seed):
+    rng, size, flat = np.random.default_rng(seed), (1280, 960), artwork()
+    image = background(rng, size)
+    scene.lay(image, np.full((210, 297, 3), 240, np.uint8), Pose(fill=0.95).quad(1.41, size), radius=0)
+    scene.lay(image, flat, Pose(roll=4, fill=0.7).quad(flat.shape[1] / flat.shape[0], size))
+    photo = Camera.random(rng).record(scene.illuminate(image, scene.lighting(rng, size)), size, rng)
+    assert measured(compressed(photo, 90), sample_release)[1].signals["printed_copy"] < 0.5
 
 
 def test_the_look_of_a_clip_does_not_vouch_for_its_replay(sample_release):
