@@ -47,7 +47,7 @@ class Head:
         return f"{self.sequence}:{self.hash}"
 
     @classmethod
-    def parse(cls, text: str) -> "Head":
+    def parse(cls, text: str) -> Head:
         sequence, _, digest = text.strip().partition(":")
         if not (sequence.isdecimal() and len(digest) == 64):
             raise InputError("a head is NUMBER:HASH, as `intaglio audit head` prints it")

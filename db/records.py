@@ -25,7 +25,7 @@ class Records:
         self.shared_releases: set[str] = set()
 
     @classmethod
-    def open(cls, settings: RecordSettings | None = None) -> "Records":
+    def open(cls, settings: RecordSettings | None = None) -> Records:
         """With the schema checked."""
         records = cls(settings or RecordSettings())
         schema.require_current(records.database)
@@ -36,7 +36,7 @@ class Records:
         return MediaStore(self.settings)
 
     @cached_property
-    def shelf(self) -> "Shelf":
+    def shelf(self) -> Shelf:
         # Imported here, so that listing cases does not wait for OpenCV.
         from intaglio.releases import Shelf
 

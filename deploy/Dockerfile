@@ -1,7 +1,7 @@
 # From the root of the checkout:
 #   docker build -f deploy/Dockerfile --target cpu -t intaglio:cpu .
 #   docker build -f deploy/Dockerfile --target cuda -t intaglio:cuda .
-ARG BASE=python:3.11-slim-bookworm
+ARG BASE=python:3.14-slim-trixie
 
 FROM ${BASE} AS build-cpu
 ENV PIP_NO_CACHE_DIR=1

@@ -15,7 +15,7 @@ class Verdict(StrEnum):
 class Reason(StrEnum):
     verdict: Verdict
 
-    def __new__(cls, code: str, verdict: Verdict) -> "Reason":
+    def __new__(cls, code: str, verdict: Verdict) -> Reason:
         reason = str.__new__(cls, code)
         reason._value_ = code
         reason.verdict = verdict

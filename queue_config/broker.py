@@ -81,6 +81,6 @@ class Broker:
             return
         try:
             publish()
-        except (OperationalError, RedisError, OSError):
+        except OperationalError, RedisError, OSError:
             log.warning("the broker is not available", extra={"case_id": case_id})
             self._resting_until = time.monotonic() + REST_SECONDS

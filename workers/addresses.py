@@ -26,7 +26,7 @@ def vet(url: str, allowed: Networks) -> tuple[httpx.URL, list[Address]]:
     try:
         target = httpx.URL(url)
         host = target.raw_host.decode()
-    except (httpx.InvalidURL, UnicodeError):
+    except httpx.InvalidURL, UnicodeError:
         raise TargetRefused("that is not a URL") from None
     if target.scheme not in ("http", "https") or not host or not 0 < (target.port or 443) < 2**16:
         raise TargetRefused("a webhook URL is https://HOST/PATH")
@@ -48,7 +48,7 @@ def vet(url: str, allowed: Networks) -> tuple[httpx.URL, list[Address]]:
 def resolve(host: str) -> list[Address]:
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise TargetRefused("the host's name does not resolve") from None
     return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))
 

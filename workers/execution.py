@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from db import evidence, leases, observations
 from db.errors import DATABASE_OUTAGES, OUTAGES, MediaMissing
@@ -34,7 +34,6 @@ EVIDENCE_QUALITY = 90
 COMMIT_PATIENCE_SECONDS = 60
 
 log = logging.getLogger(__name__)
-Answer = TypeVar("Answer")
 
 
 class Done(NamedTuple):
@@ -145,7 +144,7 @@ def _give_up(records: Records, claim: Claim, error: Exception) -> None:
         _persistently(partial(give_up, failure=failure, detail=detail))
 
 
-def _persistently(change: Callable[[], Answer]) -> Answer:
+def _persistently[Answer](change: Callable[[], Answer]) -> Answer:
     deadline = time.monotonic() + COMMIT_PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with suppress(*DATABASE_OUTAGES):

@@ -76,7 +76,7 @@ def serve(
 ) -> int:
     """Work until told to stop, and return the exit status. One process owns the GPU."""
     logs.configure()
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     processes = processes or (1 if device == "cuda" or "cpu" not in queues else cores)
     threads = threads or max(1, cores // processes)
     told = {DEVICE: device, THREADS: str(threads), SERVED: " ".join(queues)}

@@ -18,7 +18,7 @@ class TypeRecord(Record):
     sides: dict[Side, TypeFacts]
 
     @classmethod
-    def read(cls, folder: Path) -> "TypeRecord":
+    def read(cls, folder: Path) -> TypeRecord:
         return cls.model_validate_json((folder / "type.json").read_bytes())
 
 

@@ -28,10 +28,10 @@ class Keypoints:
     descriptors: Array
     """(n, 128) uint8 SIFT, all computed upright, since the document is rectified."""
 
-    def select(self, chosen: Array) -> "Keypoints":
+    def select(self, chosen: Array) -> Keypoints:
         return Keypoints(self.points[chosen], self.descriptors[chosen])
 
-    def flipped(self, x: bool, y: bool) -> "Keypoints":
+    def flipped(self, x: bool, y: bool) -> Keypoints:
         """As if the picture had been flipped: an upright descriptor's bins merely change places."""
         bins = self.descriptors.reshape(-1, 4, 4, 8)
         if x:

@@ -38,7 +38,7 @@ def comparison(
         was, now = old.policies[name], new.policies[name]
         bands += [(name, c, _band(was.thresholds[c]), _band(t), t.basis) for c, t in now.thresholds.items()]
         before, after = judge_all(old_trials, was), judge_all(new_trials, now)
-        rates.append((name, *map("{} -> {}".format, _headline(before), _headline(after))))
+        rates.append((name, *map("{} -> {}".format, _headline(before), _headline(after), strict=True)))
         moved = Counter((a.capture.label, a.ending, b.ending) for a, b in zip(before, after, strict=True))
         moves += [(name, *move, str(count)) for move, count in sorted(moved.items()) if move[1] != move[2]]
     return [

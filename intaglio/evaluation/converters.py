@@ -69,7 +69,7 @@ def _annotation(file: str, read: Callable[[Any], Any]) -> Any:
         return read(json.loads(Path(file).read_bytes()))
     except FileNotFoundError:
         return None
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise InputError(f"{file} is not an annotation of this data set; download it again") from None
 
 

@@ -86,7 +86,7 @@ class Sample:
         sizes = Counter(groups)
         return cls(np.array(scores), np.array([1 / sizes[g] for g in groups]) / len(sizes), len(sizes))
 
-    def negated(self) -> "Sample":
+    def negated(self) -> Sample:
         return Sample(-self.scores[::-1], self.weights[::-1], self.size)
 
     def below(self, thresholds: Array | float) -> Array:

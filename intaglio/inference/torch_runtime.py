@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from intaglio.inference.bundle import Bundle
 
 
-def load_module(bundle: "Bundle", name: str) -> torch.nn.Module:
+def load_module(bundle: Bundle, name: str) -> torch.nn.Module:
     module = import_module(f"intaglio.inference.networks.{name}").build(**bundle.record(name).arguments)
     module.load_state_dict(load_file(bundle.path / f"{name}.safetensors"))
     return module.eval()

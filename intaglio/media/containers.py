@@ -63,7 +63,7 @@ def read_timeline(path: Path, settings: Settings) -> Timeline | None:
     with unreadable_as(DAMAGED_VIDEO), ExitStack() as stack:
         try:
             container = stack.enter_context(open_container(path))
-        except (av.FFmpegError, OSError):
+        except av.FFmpegError, OSError:
             return None
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream):

@@ -51,7 +51,7 @@ def check_limits(paths: Sequence[Path], settings: Settings) -> None:
                 header.close()
 
 
-def read_header(path: Path, settings: Settings) -> "PIL.Image.Image | Timeline | Pages | FrameFiles":
+def read_header(path: Path, settings: Settings) -> PIL.Image.Image | Timeline | Pages | FrameFiles:
     """The content decides what a file is; its name plays no part. The caller closes a picture."""
     if not os.access(path, os.R_OK):
         raise InputError(f"{path} does not exist or may not be read")

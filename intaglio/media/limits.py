@@ -36,7 +36,7 @@ def unreadable_as(cause: str) -> Iterator[None]:
     """
     try:
         yield
-    except (UnreadableMedia, LimitExceeded, MemoryError, AttributeError, ImportError, TypeError):
+    except UnreadableMedia, LimitExceeded, MemoryError, AttributeError, ImportError, TypeError:
         raise
     except Exception as error:
         raise UnreadableMedia(cause) from error

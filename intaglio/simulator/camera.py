@@ -36,7 +36,7 @@ class Camera:
     """Scales how much noise reduction smears the color."""
 
     @classmethod
-    def random(cls, rng: np.random.Generator) -> "Camera":
+    def random(cls, rng: np.random.Generator) -> Camera:
         return cls(
             blur=log_uniform(rng, 0.45, 1.1),
             oversampling=float(rng.choice([1, rng.uniform(1, 2)])),

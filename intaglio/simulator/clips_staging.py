@@ -76,7 +76,7 @@ class Laminate:
             tilts = zip(
                 deflection(self._x, self._y, camera, lamp), self._slopes, lamp.radius.tolist(), strict=True
             )
-            miss = sum(((tilt + slope) / (radius + 0.04)) ** 2 for tilt, slope, radius in tilts)
+            miss: Array = np.add(*(((tilt + slope) / (radius + 0.04)) ** 2 for tilt, slope, radius in tilts))
             shine = self._gloss * np.exp(-np.minimum(miss, 30)) + self._haze / (1 + miss / 3)
             total += shine[..., None] * (255 * lamp.color**0.45)
         return cv2.warpPerspective(to_bytes(total), homography(frame_quad(total) - 0.5, quad - 0.5), size)
@@ -92,7 +92,7 @@ class Exposure:
     steps: Array
 
     @classmethod
-    def random(cls, rng: np.random.Generator, seconds: float) -> "Exposure":
+    def random(cls, rng: np.random.Generator, seconds: float) -> Exposure:
         unsettled = rng.random() < 0.3
         start = unsettled * (rng.uniform(0, 0.7) + rng.normal(0, 0.2) * np.array([1, 0, -1]))
         cast = rng.normal(0, 0.08 if rng.random() < 0.2 else 0.02, 3)

@@ -83,7 +83,7 @@ class Holder:
     expires: date
 
     @classmethod
-    def from_seed(cls, seed: int) -> "Holder":
+    def from_seed(cls, seed: int) -> Holder:
         rng = np.random.default_rng([seed, 2])
         return cls(
             seed,

@@ -67,7 +67,7 @@ class Gratings:
             total += np.exp(-np.minimum(miss, 30) / 2) * lamp.color[:, None]
         return (total * self.cover).T
 
-    def without(self, box: Box) -> "Gratings":
+    def without(self, box: Box) -> Gratings:
         x, y = self.columns / self.shape[1], self.rows / self.shape[0]
         return replace(self, cover=self.cover * ((x < box[0]) | (x > box[2]) | (y < box[1]) | (y > box[3])))
 
@@ -175,10 +175,8 @@ class _Pen:
             self._oval(center, (reach, reach * share), turn, 2)
             self._oval(center, (reach * share, reach), turn, 2)
         for _ in range(7):
-            axes = self.rng.uniform(0.1, 0.3, 2) * reach
-            self._oval(
-                center + self.rng.uniform(-0.55, 0.55, 2) * reach, tuple(axes), self.rng.uniform(0, 3), -1
-            )
+            axes = (self.rng.uniform(0.1, 0.3) * reach, self.rng.uniform(0.1, 0.3) * reach)
+            self._oval(center + self.rng.uniform(-0.55, 0.55, 2) * reach, axes, self.rng.uniform(0, 3), -1)
 
     def star(self, center: Array, radius: float) -> None:
         points, waist = self.rng.integers(5, 11), self.rng.uniform(0.3, 0.5)

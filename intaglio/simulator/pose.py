@@ -20,7 +20,7 @@ class Pose:
     """Of its center from the frame's, in fractions of the frame."""
 
     @classmethod
-    def random(cls, rng: np.random.Generator) -> "Pose":
+    def random(cls, rng: np.random.Generator) -> Pose:
         """As a careful applicant would hold it: whole in the frame, and nearly upright."""
         tilt, offset = rng.uniform(-14, 14, 2), rng.uniform(-0.03, 0.03, 2)
         return cls((tilt[0], tilt[1]), rng.uniform(-5, 5), rng.uniform(0.62, 0.78), (offset[0], offset[1]))

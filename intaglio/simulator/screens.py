@@ -54,10 +54,9 @@ def glowing(image: Image, rng: np.random.Generator) -> Image:
     image = cv2.transform(image, saturation(rng.uniform(0.85, 1.35)))
     falloff = rng.normal(0, rng.uniform(0, 0.1), (2, 2, 1)) + rng.normal(0, 0.015, (2, 2, 3))
     # From close up, the corners of an LCD are seen at a slant, and are dimmer than its middle.
-    down, across = np.linspace(-1, 1, 17) - rng.normal(0, 0.2, (2, 1))
-    slant = (down[:, None] ** 2 * rng.uniform(0.4, 1) + across**2 * rng.uniform(0.4, 1) - 0.2) * rng.uniform(
-        0, 0.4
-    )
+    down, across = (np.linspace(-1, 1, 17) - middle for middle in rng.normal(0, 0.2, 2))
+    slant = down[:, None] ** 2 * rng.uniform(0.4, 1) + across**2 * rng.uniform(0.4, 1) - 0.2
+    slant *= rng.uniform(0, 0.4)
     falloff = cv2.resize(falloff, (17, 17)) - slant[..., None] * (rng.random() < 0.5)
     return illuminate(image, cv2.resize(np.exp(falloff).astype(np.float32), image.shape[1::-1]))
 

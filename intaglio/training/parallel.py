@@ -1,17 +1,15 @@
 """Preparing examples on every core."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 from joblib import Parallel, delayed, parallel_config
 
 from intaglio.inference.runtime import limit_threads
 
-T = TypeVar("T")
 
-
-def in_parallel(function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+def in_parallel[T](function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
     """In order. `arguments` is read only as far ahead as the processes need."""
     with parallel_config("loky", inner_max_num_threads=1, initializer=limit_threads, initargs=(1,)):
         # Without `max_nbytes`, pieces of people's documents would be written to a temporary folder.

@@ -145,7 +145,7 @@ async def _receive(request: Request, folder: Path, settings: Settings) -> _Form:
                 await run_in_threadpool(parser.write, chunk)
                 if received - form.file_bytes > MAX_TEXT_BYTES:
                     raise Refusal(413, "limit_exceeded", f"a form's text may have {MAX_TEXT_BYTES} bytes")
-        except (FormParserError, UnicodeDecodeError):
+        except FormParserError, UnicodeDecodeError:
             form.complete = False
     if not form.complete:
         raise Refusal(400, "bad_request", "the form is cut short or malformed, or its text is not UTF-8")

@@ -136,7 +136,7 @@ def calibrate(
         write_policies(out, found.policies)
     later = f"intaglio releases activate {calibrated.id}"
 
-    def replacing(current: "Release") -> "Release":
+    def replacing(current: Release) -> Release:
         if current != active:
             raise InputError(f"another release was activated meanwhile; to replace it, run `{later}`")
         return calibrated
@@ -175,7 +175,7 @@ def convert(
     )
 
 
-def _open(release_id: str | None) -> tuple["Records", "Release"]:
+def _open(release_id: str | None) -> tuple[Records, Release]:
     from db import releases
     from db.records import Records
 
@@ -184,12 +184,12 @@ def _open(release_id: str | None) -> tuple["Records", "Release"]:
 
 
 def _examine(
-    captures: Sequence["LabelledCapture"],
-    records: "Records",
-    release: "Release",
+    captures: Sequence[LabelledCapture],
+    records: Records,
+    release: Release,
     jobs: int | None,
     cache: bool,
-) -> list["Trial"]:
+) -> list[Trial]:
     from intaglio.evaluation.examining import examine_all
     from service.cli.terminal import progress
 
@@ -204,7 +204,7 @@ def _say(lines: Iterable[str]) -> None:
         print(plain(line))
 
 
-def _show(tables: Iterable["Table"]) -> None:
+def _show(tables: Iterable[Table]) -> None:
     from service.cli.terminal import print_table
 
     for table in tables:

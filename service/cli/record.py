@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from db.records import Records
 
 
-def opened() -> "tuple[Records, Actor]":
+def opened() -> tuple[Records, Actor]:
     """The configured record, and the operator, who sees every tenant."""
     from db.audit import Actor
     from db.records import Records

@@ -46,7 +46,7 @@ def activate(
     records, actor = opened()
     chosen = records.shelf.default() if release == "shipped" else releases.named(records, release)
 
-    def change(active: "Release") -> "Release":
+    def change(active: Release) -> Release:
         # Training takes hours, and must not undo what was enrolled or retired meanwhile.
         if with_its_types or chosen.catalog.versions == active.catalog.versions:
             return chosen
@@ -64,7 +64,7 @@ def rollback() -> None:
     _announce(releases.roll_back(records, actor.name))
 
 
-def _announce(release: "Release") -> None:
+def _announce(release: Release) -> None:
     manifest, types = release.manifest, len(release.catalog.versions)
     print(f"Active: {release.id}")
     print(f"  bundle {manifest.bundle[:8]}, policies {manifest.policies[:8]}, {types} enrolled type(s)")

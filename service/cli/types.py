@@ -71,7 +71,7 @@ def import_folder(
     _enroll(read_folder(folder))
 
 
-def _enroll(enrollments: Sequence["Enrollment"]) -> None:
+def _enroll(enrollments: Sequence[Enrollment]) -> None:
     from db import releases
     from db.records import Records
     from intaglio.documents import enrollment
@@ -151,14 +151,14 @@ def retire(names: Annotated[list[str], typer.Argument(metavar="TYPE...")]) -> No
     console.print(f"Retired {', '.join(names)}. `intaglio releases rollback` undoes it.")
 
 
-def _catalog() -> "Catalog":
+def _catalog() -> Catalog:
     from db import releases
     from db.records import Records
 
     return releases.active(Records.open()).catalog
 
 
-def _print(catalog: "Catalog", names: Sequence[str], as_json: bool) -> None:
+def _print(catalog: Catalog, names: Sequence[str], as_json: bool) -> None:
     from service.cli.terminal import print_table
 
     sides = [template.facts for name in names for template in catalog.sides(name).values()]

@@ -34,7 +34,7 @@ def render(template: str, **context: Any) -> str:
     return _templates.get_template(template).render({"caller": None} | context, nonce=nonce, policy=policy)
 
 
-def page(request: "Request", template: str, status: int = 200, **context: Any) -> "Response":
+def page(request: Request, template: str, status: int = 200, **context: Any) -> Response:
     from starlette.responses import HTMLResponse
 
     visit = getattr(request.state, "visit", {})

@@ -11,7 +11,7 @@ import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import psycopg
 import redis
@@ -21,7 +21,6 @@ from obstore.store import S3Store
 from service.supervisor import free_port
 
 HOST = "127.0.0.1"
-Answer = TypeVar("Answer")
 
 
 def program(name: str) -> str | None:
@@ -30,7 +29,7 @@ def program(name: str) -> str | None:
     return shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
 
 
-def eventually(probe: Callable[[], Answer | None], seconds: float = 120) -> Answer:
+def eventually[Answer](probe: Callable[[], Answer | None], seconds: float = 120) -> Answer:
     """The first true answer. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not (answer := probe()):

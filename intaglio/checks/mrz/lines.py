@@ -42,7 +42,7 @@ class Block:
     def x(self, strip_x: Array) -> Array:
         return 0.5 + (strip_x / PITCH - STRIP_CELLS / 2) * self.pitch
 
-    def flipped(self, flip_x: bool, flip_y: bool) -> "Block":
+    def flipped(self, flip_x: bool, flip_y: bool) -> Block:
         curves = self.curves * (1, -1 if flip_x else 1, 1)
         return Block((0, 0, 1) - curves[::-1] if flip_y else curves, self.pitch)
 

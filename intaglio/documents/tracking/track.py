@@ -62,7 +62,7 @@ class Trail:
     def clarity_at(self, gray: Gray, quad: Quad) -> float:
         return clarity(geometry.rectify(gray, quad, *self.size))
 
-    def shows(self, other: "Trail") -> bool:
+    def shows(self, other: Trail) -> bool:
         """Whether the other trail's document is in this one's best frame."""
         gray = cv2.cvtColor(self._views.frame, cv2.COLOR_RGB2GRAY)
         return other.keyframe.search(gray) is not None

@@ -51,7 +51,7 @@ class SpectrumClassifier(nn.Module):
         self.register_buffer("frequencies", frequencies, persistent=False)
         self.place = nn.Conv2d(2, _WIDTH, 1)
         widths, strides = [_WIDTH * times for times in (1, 2, 2, 4, 4)], (2, 1, 2, 1)
-        self.rest = nn.Sequential(*map(_layer, widths, widths[1:], strides))
+        self.rest = nn.Sequential(*map(_layer, widths[:-1], widths[1:], strides, strict=True))
         self.classifier = nn.Linear(2 * widths[-1], classes)
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
