@@ -58,7 +58,7 @@ def fit(
     checkpoint = run.work / f"{name}-{run.seed}-{steps}.checkpoint"
     state: dict[str, Any] = {"step": 0, "best_loss": math.inf, "best": None}
     if checkpoint.exists():
-        state = torch.load(checkpoint, weights_only=True)
+        state = torch.load(checkpoint, map_location="cpu", weights_only=True)
         module.load_state_dict(state["module"])
         optimizer.load_state_dict(state["optimizer"])
     for step in range(state["step"], steps):
