@@ -67,7 +67,8 @@ def _runs(check: NetworkCheck, jobs: list[Job]) -> list[list[Callable[[], object
     looped: list[Callable[[], object]] = []
     for name, prepare in check.inputs.items():
         inputs = np.concatenate([own for case in cases if (own := prepare(case)) is not None])
-        frames = len(inputs) if name == "hologram" else sum(len(case.observation.stills) for case in cases)
+        # A still's patches are one frame.
+        frames = sum(len(case.observation.stills) for case in cases) if name == "deepqd" else len(inputs)
         batched.append(partial(release.bundle.network(name, "cuda"), inputs))
         eager = Eager(release, name, "cuda")
         looped += [partial(eager, frame) for frame in np.array_split(inputs, frames)]
