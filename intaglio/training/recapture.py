@@ -14,7 +14,7 @@ from intaglio.training.run import TrainingRun
 def fit_linear(features: Array, classes: Array) -> tuple[Array, Array]:
     """Weights and intercepts that apply to features as they are measured."""
     scaler = StandardScaler().fit(features)
-    model = LogisticRegression(C=0.05, max_iter=1000).fit(scaler.transform(features), classes)
+    model = LogisticRegression(alpha=20, max_iter=1000).fit(scaler.transform(features), classes)
     weights = model.coef_ / scaler.scale_
     return weights, model.intercept_ - weights @ scaler.mean_
 
