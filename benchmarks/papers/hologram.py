@@ -37,7 +37,7 @@ TEST_SETS = ("vanilla, F-score", "portrait replaced, recall", "other documents, 
 def main(
     data: Path,
     others: Annotated[Path | None, typer.Option(help="Clips without holograms, such as MIDV-2020's.")] = None,
-    backbone: Annotated[str, typer.Option(help="Any timm model.")] = hologram.BACKBONE,
+    backbone: Annotated[str, typer.Option(help="Any timm model.")] = hologram.ARGUMENTS["backbone"],
     side: Annotated[int, typer.Option(min=32, help="The paper's is 224.")] = hologram.SIDE,
     originals_only: Annotated[bool, typer.Option(help="Train without attacks.")] = False,
     effort: Annotated[float, typer.Option(min=0, help="Scales the training steps.")] = 1.0,

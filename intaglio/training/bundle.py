@@ -6,6 +6,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import timm
+
+from intaglio.errors import InputError
 from intaglio.inference.bundle import Bundle
 from intaglio.training.run import TrainingRun
 
@@ -22,9 +25,13 @@ MODELS = {
 
 def train_bundle(run: TrainingRun, models: Sequence[str], credit: str) -> None:
     """Fill `run.out` with the named models, newly trained, and with the release's other ones."""
+    trainers = {name: import_module(f"intaglio.training.{name}") for name in models}
+    for trainer in trainers.values():
+        if not run.start and (backbone := getattr(trainer, "ARGUMENTS", {}).get("backbone")):
+            _download(backbone)
     shutil.copytree(run.release.bundle.path, run.out, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    for name in models:
-        import_module(f"intaglio.training.{name}").train(run)
+    for name, trainer in trainers.items():
+        trainer.train(run)
         record = Bundle(run.out).record(name)
         training: dict[str, Any] = record.training | {"seed": run.seed, "credit": [credit] if credit else []}
         if run.start:
@@ -36,6 +43,16 @@ def train_bundle(run: TrainingRun, models: Sequence[str], credit: str) -> None:
             run.out, name
         )
     write_model_card(run.out)
+
+
+def _download(backbone: str) -> None:
+    """Ahead of all training, so that a run does not fail an hour in for want of weights."""
+    try:
+        timm.create_model(backbone, pretrained=True)
+    except OSError as error:
+        raise InputError(
+            f"--scratch needs timm/{backbone} from Hugging Face, which could not be downloaded"
+        ) from error
 
 
 def write_model_card(folder: Path) -> None:

@@ -27,7 +27,7 @@ from intaglio.training.loop import fit, starting_module, tensor
 from intaglio.training.run import TrainingRun
 
 NAME = "hologram"
-BACKBONE = "mobilenetv3_small_050.lamb_in1k"
+ARGUMENTS = {"backbone": "mobilenetv3_small_050.lamb_in1k"}
 # The paper takes 224. The region is 164 pixels wide in the stack, and this costs a third.
 SIDE = 128
 MARGIN = 1.0
@@ -52,7 +52,9 @@ class Example:
     holder: str
 
 
-def train(run: TrainingRun, backbone: str = BACKBONE, side: int = SIDE, originals_only: bool = False) -> None:
+def train(
+    run: TrainingRun, backbone: str = ARGUMENTS["backbone"], side: int = SIDE, originals_only: bool = False
+) -> None:
     labels = ("genuine", *STATIC_ATTACKS)
     own = [c for c in run.captures if c.label in labels and splits.split_of(c.group) == "train"]
     rng = np.random.default_rng(run.seed)

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from intaglio.evaluation.labels import read_labels
+from intaglio.folders import SHIPPED
 from tests.rig.commands import assert_refused
 from tests.rig.documents import CARD, artwork, save, shoot
 
@@ -67,3 +68,24 @@ def test_training_makes_a_release_that_must_be_calibrated_before_it_is_activated
     release = done.out.split()[-1]
     assert "- Our bank" in (tmp_path / "b" / "MODEL_CARD.md").read_text()
     assert_refused(intaglio("releases", "activate", release), "calibrate")
+
+
+def test_training_renews_the_locator_the_vocabulary_and_the_ridge_classifier(intaglio, tmp_path):
+    models = ("locator", "vocabulary", "recapture")
+    done = intaglio(
+        "train", *(f"--model={name}" for name in models), "--effort", "0.001", "--out", tmp_path / "b"
+    )
+    assert done.status == 0, done.err
+    for name in ("locator.safetensors", "vocabulary.npz", "recapture.npz"):
+        assert (tmp_path / "b" / name).read_bytes() != (SHIPPED / "bundle" / name).read_bytes()
+
+
+def test_training_from_scratch_without_the_weights_is_refused_before_any_work(
+    intaglio, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    done = intaglio("train", "--scratch", "--model", "vocabulary", "--model", "hologram", "--effort", "0.001")
+    assert done.status == 1
+    assert "timm/mobilenetv3_small_050.lamb_in1k from Hugging Face" in done.err
+    assert not list(tmp_path.glob("home/training/*/*"))
