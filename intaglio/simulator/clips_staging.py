@@ -76,7 +76,8 @@ class Laminate:
             tilts = zip(
                 deflection(self._x, self._y, camera, lamp), self._slopes, lamp.radius.tolist(), strict=True
             )
-            miss: Array = np.add(*(((tilt + slope) / (radius + 0.04)) ** 2 for tilt, slope, radius in tilts))
+            across, down = ((tilt + slope) / (radius + 0.04) for tilt, slope, radius in tilts)
+            miss = across**2 + down**2
             shine = self._gloss * np.exp(-np.minimum(miss, 30)) + self._haze / (1 + miss / 3)
             total += shine[..., None] * (255 * lamp.color**0.45)
         return cv2.warpPerspective(to_bytes(total), homography(frame_quad(total) - 0.5, quad - 0.5), size)

@@ -26,9 +26,10 @@ MODELS = {
 def train_bundle(run: TrainingRun, models: Sequence[str], credit: str) -> None:
     """Fill `run.out` with the named models, newly trained, and with the release's other ones."""
     trainers = {name: import_module(f"intaglio.training.{name}") for name in models}
-    for trainer in trainers.values():
-        if not run.start and (backbone := getattr(trainer, "ARGUMENTS", {}).get("backbone")):
-            _download(backbone)
+    if not run.start:
+        for trainer in trainers.values():
+            if backbone := getattr(trainer, "ARGUMENTS", {}).get("backbone"):
+                _download(backbone)
     shutil.copytree(run.release.bundle.path, run.out, dirs_exist_ok=True, copy_function=shutil.copyfile)
     for name, trainer in trainers.items():
         trainer.train(run)
