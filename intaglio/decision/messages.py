@@ -31,6 +31,8 @@ _SUSPICIONS = {
     "little to go on.",
     Reason.REPLAY_SUSPECTED: "The clip may have been played on a screen: it has a screen's look, or a fine "
     "pattern stands still while the document moves.",
+    Reason.PRINT_SUSPECTED: "The document may be printed on the blank sheet around it: their edges are "
+    "exactly parallel.",
     Reason.MRZ_INVALID: "The machine-readable zone has a wrong check digit, or names another country than "
     "the document's type.",
     Reason.DUPLICATE_CAPTURE: "The same capture was submitted before under another reference.",

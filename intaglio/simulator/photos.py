@@ -10,7 +10,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from intaglio.arrays import Image, Quad
+from intaglio.arrays import Array, Image, Quad
 from intaglio.documents.geometry import UNIT_SQUARE, expand, homography, project, side_lengths
 from intaglio.evaluation.labels import PhotoLabel
 from intaglio.simulator import printers, scene, screens
@@ -79,6 +79,7 @@ def stage(
     image, light = background(staging, size), scene.lighting(staging, size, harsh)
     held, on_sheet, shine = staging.random() < 0.3, staging.random() < 0.4, staging.uniform(-1, 0.5)
     paper, structure = printers.paper_color(staging), None
+    is_print = label in ("print_gray", "print_color")
     if on_sheet:
         reach = UNIT_SQUARE * 2 - 1
         sheet = (
@@ -86,8 +87,10 @@ def stage(
             + reach
             * staging.uniform((0.04, 0.06), (0.6, 1.8), (2, 2))[[[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]]
         )
+        # A printer puts a document straight on its sheet, and a hand does not.
+        turn = staging.spawn(1)[0].normal(0, 0.2 if is_print else 5)
+        sheet = _turned(sheet, turn, aspect)
         scene.blend(image, paper, scene.polygon(image, project(sheet, homography(UNIT_SQUARE, quad))))
-    is_print = label in ("print_gray", "print_color")
     if is_print:
         gray = label == "print_gray"
         artwork = printers.reprint(artwork, paper, attack, gray)
@@ -109,6 +112,12 @@ def stage(
         room = background(attack, size) if margin < 0.6 else None
         return screens.display(image, expand(quad, margin * (room is not None)), aspect, room, attack)
     return image, structure
+
+
+def _turned(points: Array, degrees: float, aspect: float) -> Array:
+    """About the document's center. The points are in fractions of the document."""
+    rotation = cv2.getRotationMatrix2D((aspect / 2, 0.5), degrees, 1)
+    return cv2.transform(points[None] * (aspect, 1), rotation)[0] / (aspect, 1)
 
 
 def _spoiled(pose: Pose, flaw: Flaw | None, rng: np.random.Generator, size: tuple[int, int]) -> Pose:

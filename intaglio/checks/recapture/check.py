@@ -1,4 +1,4 @@
-"""A linear classifier over ridge histograms and spectral peaks, and rules for flat files and replays."""
+"""A linear classifier over ridge histograms and spectral peaks, and rules for files, sheets and replays."""
 
 import cv2
 import numpy as np
@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from intaglio.arrays import Array, Image
 from intaglio.checks import copies
 from intaglio.checks.contract import Check, Subject
-from intaglio.checks.recapture import ridges, spectrum, standing
+from intaglio.checks.recapture import ridges, sheet, spectrum, standing
 from intaglio.checks.scale import suspicion
 from intaglio.documents import geometry
 from intaglio.documents.types import Template
@@ -29,6 +29,8 @@ _SAME_ARTWORK = (4.0, 3.9)
 # In frames. 100 simulated genuine clips reach 6.2, and real frames from one camera 5.6. Doubtful and failing
 # are close, so that a policy which tightens `replay_suspected` for DeepQD's sake hardly moves this limit.
 _STANDING_WAVE = (7, 7.5)
+# In degrees. Nearly all real sheets whose edge shows are within the first, and few hands.
+_PARALLEL = (0.5, 0.2)
 
 
 def ridge_features(document: Image) -> Array:
@@ -61,6 +63,11 @@ def measure(subject: Subject) -> Measurement | None:
     if stack and (frames := standing.coherence(stack.windows)) is not None:
         signals[Reason.REPLAY_SUSPECTED] = suspicion(frames, *_STANDING_WAVE)
         details["standing_wave"] = round(frames, 1)
+    # A clip's hologram says far better whether it shows a print.
+    left_to_hologram = stack and template and template.facts.hologram == "masked"
+    if not left_to_hologram and (degrees := sheet.misalignment(subject.observation.stills[0])) is not None:
+        signals[Reason.PRINT_SUSPECTED] = suspicion(degrees, *_PARALLEL)
+        details["degrees_to_sheet"] = round(degrees, 2)
     return found.model_copy(update={"signals": signals, "details": details})
 
 
