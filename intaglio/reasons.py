@@ -50,6 +50,7 @@ class Reason(StrEnum):
     UNCERTAIN = "uncertain", Verdict.REVIEW
     REPLAY_SUSPECTED = "replay_suspected", Verdict.REVIEW
     PRINT_SUSPECTED = "print_suspected", Verdict.REVIEW
+    SCAN_SUSPECTED = "scan_suspected", Verdict.REVIEW
     MRZ_INVALID = "mrz_invalid", Verdict.REVIEW
     DOCUMENT_EXPIRED = "document_expired", Verdict.REVIEW
     DUPLICATE_CAPTURE = "duplicate_capture", Verdict.REVIEW

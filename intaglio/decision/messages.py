@@ -33,6 +33,8 @@ _SUSPICIONS = {
     "pattern stands still while the document moves.",
     Reason.PRINT_SUSPECTED: "The document may be printed on the blank sheet around it: their edges are "
     "exactly parallel.",
+    Reason.SCAN_SUSPECTED: "The picture may be a scan or edited artwork: it, or the white around it, is "
+    "lit more evenly than in a photo.",
     Reason.MRZ_INVALID: "The machine-readable zone has a wrong check digit, or names another country than "
     "the document's type.",
     Reason.DUPLICATE_CAPTURE: "The same capture was submitted before under another reference.",

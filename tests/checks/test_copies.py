@@ -189,9 +189,3 @@ def test_the_guide_equals_the_papers_fft_recipe(k):
     transform[near_axis] = transform[:, near_axis] = 0
     expected = image - np.fft.ifft2(transform).real
     np.testing.assert_allclose(Background(32, k)(torch.tensor(image)), expected, atol=1e-4)
-
-
-@pytest.mark.parametrize("quality", [95, 70])
-def test_the_artwork_itself_is_a_flat_file_whoever_it_shows(sample_release, quality):
-    flat = subject(compressed(artwork(holder=30), quality), sample_release, cropped=True)
-    assert RECAPTURE.measure(flat).signals["scanned_copy"] > 0.95

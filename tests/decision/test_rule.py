@@ -179,6 +179,7 @@ def test_every_reason_has_messages_and_no_applicant_learns_what_gave_an_attack_a
         Reason.DUPLICATE_CAPTURE,
         Reason.REPLAY_SUSPECTED,
         Reason.PRINT_SUSPECTED,
+        Reason.SCAN_SUSPECTED,
     ]
     assert len({MESSAGES[reason].applicant for reason in telling}) == 1
     assert len({message.compliance for message in MESSAGES.values()}) == len(Reason)

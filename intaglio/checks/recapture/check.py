@@ -1,5 +1,7 @@
 """A linear classifier over ridge histograms and spectral peaks, and rules for files, sheets and replays."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 from pydantic import JsonValue
@@ -7,10 +9,9 @@ from pydantic import JsonValue
 from intaglio.arrays import Array, Image
 from intaglio.checks import copies
 from intaglio.checks.contract import Check, Subject
-from intaglio.checks.recapture import ridges, sheet, spectrum, standing
+from intaglio.checks.recapture import flat, ridges, sheet, spectrum, standing
 from intaglio.checks.scale import suspicion
 from intaglio.documents import geometry
-from intaglio.documents.types import Template
 from intaglio.findings import Measurement
 from intaglio.observation import Still
 from intaglio.reasons import Reason
@@ -22,10 +23,14 @@ _RIDGE_VIEW = (480, 320)
 _BORDER = 22
 # A print or a scan that was shrunk and recompressed looks like any soft photo.
 _PRIOR_LOG_ODDS = (0, -1, -1)
-_COMPARED = (60, 40)
 # Doubtful and failing, in levels of 255. Recompressing a file moves it by 1 to 3. The two are close,
 # so that the signal is soon certain: calibration trusts this check only when it is.
 _SAME_ARTWORK = (4.0, 3.9)
+# Those levels times the light's unevenness: shrinking a scan or tinting artwork leaves one of the two small.
+# Real photos start at 11, and half are above 85.
+_NEARLY_FLAT = (9, 5)
+# In percent. Real scanners' lids reach 2, and real photos of white paper start at 3.7.
+_EVEN_LID = (2.6, 2)
 # In frames. 100 simulated genuine clips reach 6.2, and real frames from one camera 5.6. Doubtful and failing
 # are close, so that a policy which tightens `replay_suspected` for DeepQD's sake hardly moves this limit.
 _STANDING_WAVE = (7, 7.5)
@@ -55,30 +60,28 @@ def measure(subject: Subject) -> Measurement | None:
     logits = model["weights"] @ np.mean(rows, axis=0) + model["intercepts"]
     found = copies.measurement(subject, logits[1:] - logits[0] + _PRIOR_LOG_ODDS)
     signals, details = dict(found.signals), dict[str, JsonValue]()
-    if template := subject.template:
-        distance = max(_distance_from_specimen(still, template) for still in subject.observation.stills)
-        signals[Reason.SCANNED_COPY] = max(signals[Reason.SCANNED_COPY], suspicion(distance, *_SAME_ARTWORK))
-        details["levels_from_specimen"] = round(distance, 1)
-    stack = subject.observation.stack
-    if stack and (frames := standing.coherence(stack.windows)) is not None:
-        signals[Reason.REPLAY_SUSPECTED] = suspicion(frames, *_STANDING_WAVE)
-        details["standing_wave"] = round(frames, 1)
-    # A clip's hologram says far better whether it shows a print.
-    left_to_hologram = stack and template and template.facts.hologram == "masked"
-    if not left_to_hologram and (degrees := sheet.misalignment(subject.observation.stills[0])) is not None:
-        signals[Reason.PRINT_SUSPECTED] = suspicion(degrees, *_PARALLEL)
-        details["degrees_to_sheet"] = round(degrees, 2)
+    for reason, signal, name, value in _rules(subject):
+        signals[reason], details[name] = max(signal, signals.get(reason, 0)), round(value, 2)
     return found.model_copy(update={"signals": signals, "details": details})
 
 
-def _distance_from_specimen(still: Still, template: Template) -> float:
-    """No camera gives back the specimen's very levels all over the document. A file does."""
-    seen, expected = (
-        cv2.resize(geometry.shrink(picture, 300).astype(np.float32), _COMPARED, interpolation=cv2.INTER_AREA)
-        for picture in (still.document, template.specimen)
-    )
-    distances = np.abs(seen - expected).max(axis=2)[template.impersonal(_COMPARED) > 0]
-    return float(np.percentile(distances, 60))
+def _rules(subject: Subject) -> Iterator[tuple[Reason, float, str, float]]:
+    """Of each that applies: its reason and signal, and the name and value of what it measured."""
+    stills, stack, template = subject.observation.stills, subject.observation.stack, subject.template
+    if template:
+        distance = max(flat.distance(still.document, template) for still in stills)
+        yield Reason.SCANNED_COPY, suspicion(distance, *_SAME_ARTWORK), "levels_from_specimen", distance
+    if stack and (frames := standing.coherence(stack.windows)) is not None:
+        yield Reason.REPLAY_SUSPECTED, suspicion(frames, *_STANDING_WAVE), "standing_wave", frames
+    # A clip's hologram says far better than its light or its surroundings whether it shows a copy.
+    if stack and template and template.facts.hologram == "masked":
+        return
+    if template and (uneven := flat.unevenness(stills[0].document, template)) is not None:
+        yield Reason.SCAN_SUSPECTED, suspicion(distance * uneven, *_NEARLY_FLAT), "uneven_light", uneven
+    if (spread := flat.lid_spread(stills[0])) is not None:
+        yield Reason.SCAN_SUSPECTED, suspicion(spread, *_EVEN_LID), "uneven_surroundings", spread
+    if (degrees := sheet.misalignment(stills[0])) is not None:
+        yield Reason.PRINT_SUSPECTED, suspicion(degrees, *_PARALLEL), "degrees_to_sheet", degrees
 
 
 CHECK = Check("recapture", measure)
