@@ -7,6 +7,7 @@ import pytest
 from db import outcomes, releases
 from intaglio.evaluation.labels import read_labels
 from intaglio.inference.runtime import resolve
+from intaglio.samples import SAMPLES
 from queue_config.broker import Broker
 from tests.rig.cases import OPERATOR, decide, fail, shown, submit
 from tests.rig.commands import assert_refused
@@ -149,3 +150,16 @@ def test_reviewed_cases_become_labelled_data(intaglio, records, tmp_path):
         (b"c", "genuine"),
     ]
     assert rows[0].group == rows[1].group != rows[2].group
+
+
+def test_a_report_draws_no_passing_scale_beside_a_failed_check(intaglio, monkeypatch, tmp_path):
+    photo = next(sample.path for sample in SAMPLES if sample.reason == "hologram_not_checked")
+
+    def recapture_row():
+        intaglio("verify", photo, "--report", tmp_path / "case.html")
+        return (tmp_path / "case.html").read_text().partition("<td>Recapture")[2].partition("</tr>")[0]
+
+    assert "passes below" in recapture_row()
+    monkeypatch.setattr("intaglio.checks.recapture.sheet.misalignment", lambda still: 0.0)
+    assert "print suspected" in (row := recapture_row())
+    assert "passes below" not in row

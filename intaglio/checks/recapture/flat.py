@@ -1,5 +1,8 @@
 """Flat files: no camera gives back the specimen's levels, and no room lights a document quite evenly."""
 
+from collections.abc import Callable
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -22,7 +25,7 @@ _WHITE = 200
 
 def distance(document: Image, template: Template) -> float:
     """From the specimen, in levels of 255."""
-    seen, expected = (_cells(geometry.shrink(picture, 300)) for picture in (document, template.specimen))
+    seen, expected = _levels(document), _of_specimen(_levels, template)
     return float(np.percentile(np.abs(seen - expected).max(axis=2)[template.impersonal(_CELLS) > 0], 60))
 
 
@@ -31,7 +34,7 @@ def unevenness(document: Image, template: Template) -> float | None:
     design = (cv2.erode(template.impersonal(_CELLS), np.ones((3, 3), np.uint8)) > 0) & _INNER
     if design.sum() < _LEAST_CELLS:
         return None
-    seen, expected = (_ground(picture)[design] for picture in (document, template.specimen))
+    seen, expected = _ground(document)[design], _of_specimen(_ground, template)[design]
     shades, brightness = _SHADES[design], seen.mean(axis=1)
     terms, fitting = np.column_stack([shades, expected, np.ones(len(seen))]), np.ones(len(seen), bool)
     # Another holder's entries fit worst, and are left out.
@@ -54,6 +57,15 @@ def lid_spread(still: Still) -> float | None:
     # The rest may be the glass's edge, a shadow or another document.
     most = int(0.7 * len(levels))
     return float(100 * np.min(1 - levels[:-most] / levels[most:]))
+
+
+@lru_cache(maxsize=32)
+def _of_specimen(view: Callable[[Image], Array], template: Template) -> Array:
+    return view(template.specimen)
+
+
+def _levels(picture: Image) -> Array:
+    return _cells(geometry.shrink(picture, 300))
 
 
 def _ground(picture: Image) -> Array:

@@ -19,7 +19,8 @@ _PIECES, _COLUMNS = 16, 8
 _LEAST_MARGIN = 8
 # That much blank paper on one side is no white border of a card.
 _LEAST_BLANK = 30
-_BEYOND = 14
+# How far past an edge the desk has to stay darker.
+_BEYOND = 17
 # In log levels. Ink only darkens, so in no color is the paper darker than the print, but for uneven light.
 _LEAST_LIGHTNESS = -0.1
 _EDGE_STEP = 0.12
@@ -40,7 +41,7 @@ def misalignment(still: Still) -> float | None:
 
 
 def _strips(still: Still) -> Iterator[tuple[Array, float]]:
-    """For each side: log levels across it, as (rows outward, pieces, 3) and NaN off the frame; its length."""
+    """For each side: log levels across it, as (3, rows outward, pieces) and NaN off the frame; its length."""
     corners = geometry.frame_quad(still.document) * (_LONG_SIDE / max(still.document.shape))
     to_scene = geometry.homography(corners, still.scene_quad - 0.5)
     opaque = cv2.cvtColor(still.scene, cv2.COLOR_RGB2RGBA)
@@ -53,32 +54,30 @@ def _strips(still: Still) -> Iterator[tuple[Array, float]]:
         )
         strip = cv2.warpPerspective(opaque, to_scene @ to_plane, (width, _INSIDE + _OUTSIDE), flags=flags)
         strip = cv2.resize(strip.astype(np.float32), (_PIECES, len(strip)), interpolation=cv2.INTER_AREA)
-        yield np.where(strip[..., 3:] > 254, np.log(strip[..., :3] + 10), np.nan), length
+        planes = np.stack(cv2.split(strip))
+        yield np.where(planes[3] > 254, np.log(planes[:3] + 10), np.nan), length
 
 
 def _lightness(strip: Array) -> float:
     """Of the margin over the document beside it, in the color where it is least. Low off the frame."""
-    ink, margin = np.median(strip[: _INSIDE - 4], axis=0), strip[_INSIDE + 2 : _INSIDE + 12]
-    return float(np.median(np.nan_to_num(margin - ink, nan=-1).min(axis=2).max(axis=0)))
+    ink, margin = np.median(strip[:, : _INSIDE - 4], axis=1), strip[:, _INSIDE + 2 : _INSIDE + 12]
+    return float(np.median(np.nan_to_num(margin - ink[:, None], nan=-1).min(axis=0).max(axis=0)))
 
 
 def _paper_ends(strip: Array) -> tuple[Array, Array]:
     """For each piece: how far the paper reaches, and whether it ends at an edge and not with the frame."""
-    outside = strip[_INSIDE:]
-    smooth = np.lib.stride_tricks.sliding_window_view(outside, 5, axis=0).mean(axis=3)
-    drops = (smooth[:-6] - smooth[6:]).max(axis=2)
-    rows = np.argmax(~(drops <= _EDGE_STEP), axis=0) + np.arange(3, 12)[:, None]
-    steps = np.nan_to_num(outside[:-1] - outside[1:]).max(axis=2).clip(1e-6) ** 2
-    weights = np.take_along_axis(steps, rows.clip(max=len(steps) - 1), axis=0)
-    found = (drops > _EDGE_STEP).any(axis=0)
-    ends = np.average(rows + 0.5, axis=0, weights=weights)
+    outside, pieces = strip[:, _INSIDE:], np.arange(_PIECES)
+    smooth = np.mean([outside[:, row : row + _OUTSIDE - 4] for row in range(5)], axis=0)
+    falls = (smooth[:, :-6] - smooth[:, 6:]).max(axis=0) > _EDGE_STEP
+    found, last_white = falls.any(axis=0), falls.argmax(axis=0)
+    # The center of the steepest fall among the next rows.
+    rows = (last_white + np.arange(3, 12)[:, None]).clip(max=_OUTSIDE - 2)
+    steps = np.nan_to_num(outside[:, rows, pieces] - outside[:, rows + 1, pieces]).max(axis=0)
+    ends = np.average(rows + 0.5, axis=0, weights=steps.clip(1e-6) ** 2)
     # The same white beyond it makes it a ruled line, or the rim of a passport's other page on a white table.
-    before, beyond = (
-        np.take_along_axis(smooth, row.clip(max=len(smooth) - 1)[None, :, None], axis=0)[0]
-        for row in (rows[0] - 3, rows[0] + _BEYOND)
-    )
-    is_edge = found & ~((before - beyond).max(axis=1) < _EDGE_STEP)
-    return np.where(found, ends, np.isfinite(outside[..., 0]).sum(axis=0)), is_edge
+    beyond = smooth[:, (last_white + _BEYOND).clip(max=smooth.shape[1] - 1), pieces]
+    returns = (smooth[:, last_white, pieces] - beyond).max(axis=0) < _EDGE_STEP
+    return np.where(found, ends, np.isfinite(outside[0]).sum(axis=0)), found & ~returns
 
 
 def _turn(ends: Array, places: Array) -> float | None:
