@@ -28,7 +28,10 @@ def up(
 
 def worker(
     queue: Annotated[list[str] | None, typer.Option(metavar="cpu|gpu", help="By default both.")] = None,
-    device: Annotated[Literal["auto", "cpu", "cuda"], typer.Option(help="Where networks run.")] = "auto",
+    device: Annotated[
+        Literal["auto", "cpu", "cuda"],
+        typer.Option(help="Where networks run. `auto` takes a GPU only with `--queue gpu` alone."),
+    ] = "auto",
     processes: Annotated[
         int | None,
         typer.Option("--concurrency", min=1, help="By default one a core, and 1 for the gpu queue."),
@@ -46,7 +49,8 @@ def worker(
     from workers import tasks
 
     queues, settings = queue or QUEUES, ServiceSettings()
-    chosen = resolve(device) if "gpu" in queues or device == "cuda" else "cpu"
+    # One process owns the GPU, and with the cpu queue as well it would leave most cores idle.
+    chosen = resolve(device) if "cpu" not in queues or device == "cuda" else "cpu"
     Records.open(settings).database.engine.dispose()
     raise typer.Exit(tasks.serve(settings, queues, chosen, processes, threads))
 

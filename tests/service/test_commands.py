@@ -52,6 +52,18 @@ def test_a_worker_that_must_have_a_gpu_does_not_start_without_one(intaglio):
     assert_refused(intaglio("worker", "--queue", "gpu", "--device", "cuda"), "finds no GPU")
 
 
+@pytest.mark.parametrize(
+    ("options", "device"),
+    [("", "cpu"), ("--queue cpu", "cpu"), ("--queue gpu", "cuda"), ("--device cuda", "cuda")],
+)
+def test_a_gpu_does_not_reduce_the_cpu_queue_to_one_process_unasked(intaglio, monkeypatch, options, device):
+    chosen = []
+    monkeypatch.setattr("intaglio.inference.runtime.resolve", lambda device: "cuda")
+    monkeypatch.setattr("workers.tasks.serve", lambda settings, queues, device, *_: chosen.append(device))
+    intaglio("worker", *options.split())
+    assert chosen == [device]
+
+
 def test_each_capture_gets_its_line_in_order_and_a_default_install_accepts_no_sample(
     intaglio, clip, tmp_path, monkeypatch
 ):
