@@ -18,8 +18,7 @@ from intaglio.documents import geometry
 from intaglio.documents.observing import observe_photo
 from intaglio.encoding import jpeg
 from intaglio.evaluation.labels import LabelledCapture, read_labels
-from intaglio.evaluation.selection import trained_groups
-from intaglio.evaluation.splits import fingerprint
+from intaglio.evaluation.selection import for_evaluation, trained_groups
 from intaglio.findings import Submission
 from intaglio.reasons import Reason, Verdict
 from intaglio.releases import Release, Shelf
@@ -82,14 +81,8 @@ def _release(specimens: Path) -> Iterator[Release]:
 
 def _unseen(data: Path, label: str, release: Release) -> list[LabelledCapture]:
     """Of enrolled types, since no other can be accepted."""
-    seen = trained_groups(release.bundle)
-    return [
-        capture
-        for capture in read_labels(data)
-        if capture.label == label
-        and capture.document_type in release.catalog.versions
-        and fingerprint(capture.group) not in seen
-    ]
+    unseen = for_evaluation(read_labels(data), trained_groups(release.bundle), release.policies.groups)
+    return [c for c in unseen.captures if c.label == label and c.document_type in release.catalog.versions]
 
 
 def _colored(frame: Image, quad: Quad, specimen: Image) -> Image:

@@ -29,11 +29,12 @@ _LEAST_IN_LINE = 10
 
 def misalignment(still: Still) -> float | None:
     """Degrees between the document and the edge of the blank sheet around it. None if no such edge shows."""
-    sides = []
+    margins = []
     for strip, length in _strips(still):
         if _lightness(strip) < _LEAST_LIGHTNESS:
             return None
-        sides.append((*_paper_ends(strip), length))
+        margins.append((strip, length))
+    sides = [(*_paper_ends(strip), length) for strip, length in margins]
     if max(np.median(ends) for ends, _, _ in sides) < _LEAST_BLANK:
         return None
     turns = [_turn(ends[found], np.flatnonzero(found) * length / _PIECES) for ends, found, length in sides]
